@@ -1,0 +1,1 @@
+"""The workspace, the tool's shape and the Motions it makes. No sensors, no devices."""

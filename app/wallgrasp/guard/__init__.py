@@ -1,0 +1,1 @@
+"""Is this Motion safe in this Scene? Plain geometry, no learning."""

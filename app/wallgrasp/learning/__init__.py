@@ -1,0 +1,1 @@
+"""Training the KI-DQN in the simulator, and measuring how well it grasps."""

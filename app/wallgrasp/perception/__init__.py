@@ -1,0 +1,1 @@
+"""From image files to a Scene: Frame, HeightMap, target, walls and unseen space."""

@@ -1,0 +1,1 @@
+"""What requests and answers look like. Degrees appear here and nowhere below."""

@@ -1,0 +1,103 @@
+"""The answer to "what would you do here?". Every position is in the workspace's frame."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from wallgrasp.geometry.motion import Grip, Motion, Phase, Push, Shift, Step
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class Status(StrEnum):
+    OK = "ok"
+    NO_TARGET = "no_target"
+    NO_WALL = "no_wall"
+    NO_SAFE_ACTION = "no_safe_action"
+
+
+class MotionStep(Answer):
+    """One step of the tool."""
+
+    kind: Literal["move", "push", "open", "close"]
+    phase: Phase
+    when: Literal["always", "held", "empty"]
+    """After the `always` steps come either the `held` or the `empty` ones."""
+    tool_to_workspace: list[list[float]] | None = None
+    """Where a move or push goes, unless it has `shift_m`."""
+    shift_m: list[float] | None = None
+    """How far it goes from wherever the step before ended."""
+    speed_m_s: float | None = None
+    force_limit_n: float | None = None
+
+
+def describe_motion(motion: Motion) -> list[MotionStep]:
+    return [
+        *(_describe_step(step, "always") for step in motion.steps),
+        *(_describe_step(step, "held") for step in motion.if_held),
+        *(_describe_step(step, "empty") for step in motion.if_empty),
+    ]
+
+
+def _describe_step(step: Step, when: Literal["always", "held", "empty"]) -> MotionStep:
+    if isinstance(step, Grip):
+        return MotionStep(kind="close" if step.close else "open", phase=step.phase, when=when)
+    return MotionStep(
+        kind="push" if isinstance(step, Push) else "move",
+        phase=step.phase,
+        when=when,
+        tool_to_workspace=None if isinstance(step.to, Shift) else step.to.round(6).tolist(),
+        shift_m=step.to.by_m.round(6).tolist() if isinstance(step.to, Shift) else None,
+        speed_m_s=step.speed_m_s,
+        force_limit_n=step.force_limit_n,
+    )
+
+
+class ScoredAction(Answer):
+    x_m: float
+    y_m: float
+    """Where the lower fingertip's slide ends."""
+    angle_deg: float
+    q: float
+    """The discounted chance of a grasp: near 1 for a grasp now, lower for each push first."""
+
+
+class SafeAction(ScoredAction):
+    """An action that the guard has passed."""
+
+    expect: Literal["grasp", "push"]
+    start_m: tuple[float, float]
+    """Where the fingertip comes down."""
+    motion: list[MotionStep]
+    tcp_pose: list[float] | None = None
+    """The UR pose at the action point, when a cell with an arm looks with its own camera."""
+
+
+class RejectedAction(ScoredAction):
+    """An action that scored well and that the guard refused."""
+
+    reason: str
+
+
+class TargetShape(Answer):
+    outline_m: list[tuple[float, float]]
+    height_m: float
+
+
+class Prediction(Answer):
+    status: Status
+    reason: str
+    action: SafeAction | None
+    """Null unless the status is `ok`."""
+    alternatives: list[SafeAction]
+    rejected: list[RejectedAction]
+    target: TargetShape | None
+    """Null only for `no_target`."""
+    angles_deg: list[float]
+    q_maps: list[list[list[float]]] | None
+    """`[k][row][col]` scores x = (col + 0.5) cm, y = (row + 0.5) cm at `angles_deg[k]`."""
+    model: str
+    timings_ms: dict[str, float]
