@@ -1,0 +1,69 @@
+"""A Scene as the heights that the tool must stay above."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from wallgrasp.geometry.arrays import Field, Mask, Vector
+from wallgrasp.geometry.grid import MAP_GRID
+from wallgrasp.perception import masks
+from wallgrasp.perception.heightmap import RAISED_M
+from wallgrasp.perception.scene import Scene
+from wallgrasp.perception.target import Target
+
+SIDE_MARGIN_M = 0.01
+TOP_MARGIN_M = 0.005
+TABLE_M = -0.003
+"""Low enough for the fingertip to slide over."""
+VOID_M = 0.003
+"""High enough to stop the fingertip and nothing else: there is no table here to slide on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Obstacles:
+    """Height fields on the map, margins included."""
+
+    scene: Scene
+    keep_out: Mask
+    others: Mask
+    """Where something other than the target stands, or could."""
+    without_target_m: Field
+    with_target_m: Field
+
+    def name(self, at_m: Vector, target_counts: bool) -> str:
+        """What makes the field high at a point, in an operator's words."""
+        chart, target = self.scene.map, self.scene.target
+        if np.abs(MAP_GRID.to_index(at_m) - (MAP_GRID.cells - 1) / 2).max() > MAP_GRID.cells / 2:
+            return "space beyond the height map"
+        reach_m = SIDE_MARGIN_M + MAP_GRID.cell_m
+        column, row = MAP_GRID.to_index(at_m).round().astype(int)
+        cells = round(reach_m / MAP_GRID.cell_m)
+        near = (
+            slice(max(row - cells, 0), row + cells + 1),
+            slice(max(column - cells, 0), column + cells + 1),
+        )
+        if self.keep_out[near].any():
+            return "a keep-out zone"
+        if (self.others[near] & ~chart.unknown[near]).any():
+            return "an obstacle"
+        if target_counts and target is not None and target.extent[near].any():
+            return "the target or its shadow"
+        if self.others[near].any():
+            return "unseen space"
+        return "the table's edge" if chart.void[near].any() else "the table"
+
+
+def find_obstacles(scene: Scene, target: Target) -> Obstacles:
+    chart = scene.map
+    keep_out = masks.inside_any(scene.site.keep_out_m)
+    others = (chart.raised | chart.unknown | scene.standing) & ~target.extent
+    top_m = np.full(MAP_GRID.shape, TABLE_M, np.float32)
+    top_m[chart.void] = VOID_M
+    np.putmask(top_m, others, np.maximum(chart.top_m, RAISED_M) + TOP_MARGIN_M)
+    top_m[keep_out] = np.inf
+    without_target_m = np.asarray(cv2.dilate(top_m, masks.disc(SIDE_MARGIN_M)), np.float32)
+    with_target_m = without_target_m.copy()
+    near_target = masks.grown(target.extent, SIDE_MARGIN_M)
+    np.maximum(with_target_m, target.height_m + TOP_MARGIN_M, out=with_target_m, where=near_target)
+    return Obstacles(scene, keep_out, others, without_target_m, with_target_m)

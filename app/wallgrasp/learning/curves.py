@@ -1,0 +1,44 @@
+"""A training run's learning curves, as a table and a picture."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Point:
+    """The run at one moment, with its policy's results on validation scenes."""
+
+    minutes: float
+    actions_tried: int
+    updates: int
+    q_error: float
+    mark_loss: float
+    strict: float
+    actions_per_grasp: float
+
+
+_PANELS = {
+    "strict": "Strict success",
+    "actions_per_grasp": "Actions a grasp",
+    "q_error": "Error of Q",
+    "mark_loss": "Finder's loss",
+}
+
+
+def write_curves(points: Sequence[Point], folder: Path) -> None:
+    with (folder / "curves.csv").open("w", newline="") as file:
+        table = csv.DictWriter(file, [field.name for field in fields(Point)])
+        table.writeheader()
+        table.writerows(asdict(point) for point in points)
+    figure = Figure(figsize=(11, 2.6), layout="constrained")
+    for index, (name, title) in enumerate(_PANELS.items()):
+        axes = figure.add_subplot(1, len(_PANELS), index + 1, title=title, xlabel="minutes")
+        axes.plot(
+            [point.minutes for point in points], [getattr(point, name) for point in points], ".-"
+        )
+        axes.grid(alpha=0.3)
+    figure.savefig(folder / "curves.png", dpi=100)

@@ -1,0 +1,50 @@
+"""Prioritised replay (Schaul et al., 2016) over states, kept on the learner's device."""
+
+import torch
+from torch import Tensor
+
+from wallgrasp.learning.experience import NONE, Experience
+
+PRIORITY_EXPONENT = 0.6
+CORRECTION_EXPONENT = 0.4
+"""How much of the sampling's bias the loss weights undo."""
+LEAST_ERROR = 0.002
+FIRST_ERROR = {"acted": 1.0, "looked": 0.1}
+
+
+class Replay:
+    """A ring of rows. A successor is newer than its parent, so it always outlives it."""
+
+    def __init__(self, capacity: int, device: torch.device) -> None:
+        self.rows = Experience.blank(capacity, device)
+        self.capacity, self.added = capacity, 0
+        self._priorities = torch.zeros(capacity, device=device)
+        self.values = torch.full((capacity,), torch.nan, device=device)
+        """Each state's value under the target network; NaN until someone has worked it out."""
+
+    def __len__(self) -> int:
+        return min(self.added, self.capacity)
+
+    def add(self, experience: Experience) -> None:
+        device = self.values.device
+        rows = (self.added + torch.arange(len(experience), device=device)) % self.capacity
+        for name, column in experience.columns.items():
+            self.rows.columns[name][rows] = column.to(device)
+        acted = self.rows.cells[rows, 0] != NONE
+        self.reprioritise(rows, torch.where(acted, FIRST_ERROR["acted"], FIRST_ERROR["looked"]))
+        self.values[rows] = torch.nan
+        self.added += len(experience)
+
+    def sample(self, count: int) -> tuple[Tensor, Tensor]:
+        """Rows drawn by priority, and their loss weights, which average 1."""
+        priorities = self._priorities[: len(self)]
+        rows = torch.multinomial(priorities, count, replacement=True)
+        weights = priorities[rows] ** -CORRECTION_EXPONENT
+        return rows, weights / weights.mean()
+
+    def reprioritise(self, rows: Tensor, errors: Tensor) -> None:
+        self._priorities[rows] = (errors + LEAST_ERROR) ** PRIORITY_EXPONENT
+
+    def successors(self, rows: Tensor) -> Tensor:
+        """Rows × actions: where each action led. One that ended its episode points at its own row."""
+        return (rows[:, None] + self.rows.successors[rows]) % self.capacity

@@ -1,0 +1,181 @@
+"""A training run: workers collect while the learner updates, and its folder can always resume it."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+import safetensors.torch
+import torch
+
+from wallgrasp.learning.collection import SEEDS_A_SCENE, collect
+from wallgrasp.learning.curves import Point, write_curves
+from wallgrasp.learning.evaluation import play_all, summarise
+from wallgrasp.learning.experience import NONE, Experience
+from wallgrasp.learning.kidqn import Learner
+from wallgrasp.learning.recipe import Recipe
+from wallgrasp.learning.replay import Replay
+from wallgrasp.learning.workers import working
+from wallgrasp.policy.network import QNetwork
+from wallgrasp.policy.weights import save_weights
+from wallgrasp.sim.suites import TRAINING_SEEDS, VALIDATION_SEEDS
+from wallgrasp.wire.errors import InputError
+
+CHECKPOINT_VERSION = 1
+SCENES_A_JOB = 2
+SEEDS_A_RUN = 2**40
+MAX_REUSE = 60
+"""The learner waits for the workers once it has drawn each state this often on average."""
+SAVE_EVERY_S = 10
+CURVE_POINTS = 10
+VALIDATION_SCENES_A_MINUTE = 5
+
+
+class Training:
+    """Starts a run in an empty folder, or resumes the one that is there."""
+
+    def __init__(self, recipe: Recipe, folder: Path) -> None:
+        self.recipe, self.folder = recipe, folder
+        self.weights = folder / "kidqn.safetensors"
+        self.now = Point(0, 0, 0, math.nan, math.nan, math.nan, math.nan)
+        self._checkpoint, self._shard_folder = folder / "checkpoint.pt", folder / "experience"
+        self._points: list[Point] = []
+        self._shards: deque[tuple[Path, int]] = deque()
+        self._next_seed = TRAINING_SEEDS.start + recipe.seed * SEEDS_A_RUN
+        self._validations: deque[Point] = deque()
+
+        torch.manual_seed(recipe.seed)
+        device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        network = QNetwork().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._learner = Learner(network, Replay(recipe.capacity, device))
+        self._shard_folder.mkdir(parents=True, exist_ok=True)
+        if self._checkpoint.exists():
+            self._resume(device)
+        elif self.weights.exists():
+            raise InputError(f"{folder} holds weights but no checkpoint; train into another folder")
+
+    def run(self, workers: int, stop: Event, on_progress: Callable[[Point], None]) -> None:
+        """Train until the recipe's time is used or `stop` is set, and save."""
+        recipe, learner = self.recipe, self._learner
+        saved_s, started_s = time.monotonic(), time.monotonic() - 60 * self.now.minutes
+        self._save()
+        drawn = 0
+        with working(self._next_job, workers) as take:
+            while self.now.minutes < recipe.minutes and not stop.is_set():
+                starved = drawn >= MAX_REUSE * learner.replay.added
+                while result := take(0.2 if starved else 0):
+                    self._receive(result)
+                    starved = False
+                before, elapsed_s = self.now, time.monotonic() - started_s
+                self.now = replace(before, minutes=elapsed_s / 60)
+                if not starved and len(learner.replay):
+                    losses = learner.update(
+                        recipe.batch_size, recipe.learning_rate(learner.updates, elapsed_s)
+                    )
+                    drawn += recipe.batch_size
+                    self.now = replace(
+                        self.now,
+                        updates=learner.updates,
+                        q_error=_smoothed(before.q_error, losses.q_error),
+                        mark_loss=_smoothed(before.mark_loss, losses.mark_loss),
+                    )
+                if self._curve_step(before) < self._curve_step(self.now) < CURVE_POINTS:
+                    self._save()
+                    self._validations.append(self.now)
+                elif time.monotonic() > saved_s + SAVE_EVERY_S:
+                    saved_s = time.monotonic()
+                    self._save()
+                on_progress(self.now)
+            self._save()
+        if not stop.is_set() and (not self._points or self._points[-1].minutes < self.now.minutes):
+            self._receive(self._validation(self.now)())
+            on_progress(self.now)
+        self._save()
+
+    def _curve_step(self, point: Point) -> int:
+        return int(CURVE_POINTS * point.minutes / self.recipe.minutes)
+
+    def _next_job(self) -> Callable[[], Path | Point]:
+        if self._validations:
+            return self._validation(self._validations.popleft())
+        seed = self._next_seed
+        self._next_seed += SCENES_A_JOB * SEEDS_A_SCENE
+        shard = self._shard_folder / f"{seed}.safetensors"
+        return partial(collect, self.weights, self.recipe.suites, seed, SCENES_A_JOB, shard)
+
+    def _validation(self, point: Point) -> Callable[[], Point]:
+        scenes = min(math.ceil(VALIDATION_SCENES_A_MINUTE * self.recipe.minutes), 60)
+        return partial(_validate, self.weights, point, scenes)
+
+    def _receive(self, result: Path | Point) -> None:
+        if isinstance(result, Point):
+            self._points = sorted([*self._points, result], key=lambda point: point.minutes)
+            self.now = replace(
+                self.now, strict=result.strict, actions_per_grasp=result.actions_per_grasp
+            )
+            write_curves(self._points, self.folder)
+        else:
+            self.now = replace(
+                self.now, actions_tried=self.now.actions_tried + self._remember(result)
+            )
+
+    def _remember(self, shard: Path) -> int:
+        """Add a file of experience to the replay, and count its actions."""
+        replay, experience = self._learner.replay, Experience(**safetensors.torch.load_file(shard))
+        replay.add(experience)
+        self._shards.append((shard, replay.added))
+        while self._shards[0][1] <= replay.added - replay.capacity:
+            self._shards.popleft()[0].unlink()
+        return int((experience.cells != NONE).sum())
+
+    def _save(self) -> None:
+        checkpoint = {
+            "version": CHECKPOINT_VERSION,
+            "recipe": asdict(self.recipe),
+            "network": self._learner.network.state_dict(),
+            "optimiser": self._learner.optimiser.state_dict(),
+            "next_seed": self._next_seed,
+            "now": asdict(self.now),
+            "points": [asdict(point) for point in self._points],
+        }
+        draft = self._checkpoint.with_suffix(".draft")
+        torch.save(checkpoint, draft)
+        draft.replace(self._checkpoint)
+        save_weights(self._learner.network, self.weights)
+
+    def _resume(self, device: torch.device) -> None:
+        checkpoint = torch.load(self._checkpoint, map_location=device)
+        if checkpoint["version"] != CHECKPOINT_VERSION:
+            raise InputError(
+                f"{self._checkpoint} has version {checkpoint['version']}, not {CHECKPOINT_VERSION}"
+            )
+        if any(
+            checkpoint["recipe"][name] != getattr(self.recipe, name) for name in ("seed", "suites")
+        ):
+            raise InputError(
+                f"{self.folder} holds a run with another seed or other suites; train into another folder"
+            )
+        self._learner.network.load_state_dict(checkpoint["network"])
+        self._learner.optimiser.load_state_dict(checkpoint["optimiser"])
+        self.now = Point(**checkpoint["now"])
+        self._learner.updates, self._next_seed = self.now.updates, checkpoint["next_seed"]
+        self._points = [Point(**point) for point in checkpoint["points"]]
+        for shard in sorted(
+            self._shard_folder.glob("*.safetensors"), key=lambda path: int(path.stem)
+        ):
+            self._remember(shard)
+            self._next_seed = max(self._next_seed, int(shard.stem) + SCENES_A_JOB * SEEDS_A_SCENE)
+
+
+def _validate(weights: Path, point: Point, scenes: int) -> Point:
+    summary = summarise(play_all(weights, "low", VALIDATION_SEEDS[:scenes]))
+    per_grasp = summary.actions_per_grasp.value if summary.actions_per_grasp else math.nan
+    return replace(point, strict=summary.strict.value, actions_per_grasp=per_grasp)
+
+
+def _smoothed(average: float, value: float) -> float:
+    return value if math.isnan(average) else average + 0.01 * (value - average)

@@ -1,0 +1,50 @@
+"""Keeps every core busy with jobs, beside the learner, and hands it their results."""
+
+import signal
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from queue import Empty, SimpleQueue
+from threading import Event
+from typing import TypeVar
+
+from joblib import Parallel, delayed
+
+Result = TypeVar("Result")
+
+
+@contextmanager
+def working(
+    next_job: Callable[[], Callable[[], Result]], workers: int
+) -> Iterator[Callable[[float], Result | None]]:
+    """Run jobs until the block ends. Yields a function that waits some seconds for a result."""
+    results: SimpleQueue[Result] = SimpleQueue()
+    over = Event()
+
+    def jobs() -> Iterator[object]:
+        while not over.is_set():
+            yield delayed(next_job())()
+
+    def pump() -> None:
+        # Ctrl-C reaches the whole process group; the learner decides what it means.
+        pool = Parallel(
+            workers, return_as="generator_unordered", pre_dispatch="n_jobs", batch_size=1,
+            initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN),
+        )  # fmt: skip
+        for result in pool(jobs()):
+            results.put(result)
+
+    def take(timeout_s: float) -> Result | None:
+        if pumping.done():
+            pumping.result()  # Raises what a worker raised.
+        try:
+            return results.get(timeout=timeout_s)
+        except Empty:
+            return None
+
+    with ThreadPoolExecutor(1) as thread:
+        pumping = thread.submit(pump)
+        try:
+            yield take
+        finally:
+            over.set()

@@ -1,0 +1,158 @@
+"""The table from above. Training and serving both get theirs from `survey`."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from wallgrasp.geometry.arrays import Field, Mask, Rgb, Vector
+from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
+from wallgrasp.geometry.site import Site
+from wallgrasp.perception import masks
+from wallgrasp.perception.frame import Frame
+from wallgrasp.perception.plausibility import check_view
+from wallgrasp.perception.projection import probe, sampling_stride, scatter
+from wallgrasp.perception.table import fit_table
+from wallgrasp.wire.camera import Intrinsics
+
+RAISED_M = 0.008
+"""One cell lower than this cannot be told from table."""
+LOW_WALL_M = 0.0035
+"""A patch 2.5 cm across that averages more than this, and more than the noise, is not table."""
+HOLE_M = 0.03
+"""Unseen patches up to this far across, ringed by seen table, are table."""
+FARTHEST_M = 20.0
+
+_CENTRE_M = np.array([WORKSPACE_M / 2, WORKSPACE_M / 2, 0])
+
+
+@dataclass(frozen=True, eq=False)
+class HeightMap:
+    """Arrays on `MAP_GRID`. "Not seen" is kept apart from "table"."""
+
+    height_m: Field
+    """The highest point measured in each cell; NaN where there is none."""
+    raised: Mask
+    """Measured, and clearly above the table."""
+    unknown: Mask
+    """Not measured, not a small hole in the table and not in a declared apron."""
+    void: Mask
+    """Past the table's edge."""
+    top_m: Field
+    """How high each cell could be: its height if raised, up to infinity if unknown, else 0."""
+    hidden_m: Field
+    """For an unknown cell, how high the shadow of something else reaches there."""
+    color: Rgb | None
+    noise_m: float
+    camera_m: Vector
+
+
+def survey(frame: Frame, site: Site) -> HeightMap:
+    """The height map of a frame. Raises `InputError` if its depth and its pose disagree."""
+    camera_to_workspace = frame.camera_to_workspace
+    workspace_to_camera = np.linalg.inv(camera_to_workspace)
+    camera_m = camera_to_workspace[:3, 3]
+    depth_m, color, lens = _resample(frame, float(np.linalg.norm(camera_m - _CENTRE_M)))
+    check_view(depth_m, lens, workspace_to_camera, camera_m[2])
+
+    height_m, pixels = scatter(depth_m, lens, camera_to_workspace)
+    table = fit_table(height_m)
+    height_m -= table.height_m
+    unseen = np.isnan(height_m)
+    measured_m = np.where(unseen, 0, height_m)
+    raised = _raised(measured_m, table.noise_m) & ~unseen
+
+    in_apron = _apron(site.apron_m)
+    ceiling_m, hidden_m, void = probe(depth_m, lens, workspace_to_camera, pixels, ~in_apron)
+    # A gap between samples, as on a far or slanting table, is seen to be empty down to z = 0.
+    gaps = unseen & ((ceiling_m > 0) | void)
+    gaps &= ~_holes(gaps, raised)
+    void &= gaps
+    unknown = gaps & ~void & ~in_apron
+    top_m = np.where(unknown, ceiling_m, np.maximum(measured_m, RAISED_M) * raised)
+    if color is not None:
+        color[-1, -1] = 0  # The pixel of every cell that is out of view.
+        color = color.reshape(-1, 3).take(pixels, axis=0)
+    chart = HeightMap(
+        height_m, raised, unknown, void, top_m, hidden_m, color, table.noise_m, camera_m
+    )
+    return _with_fixtures(chart, site)
+
+
+def _resample(frame: Frame, distance_m: float) -> tuple[Field, Rgb | None, Vector]:
+    """Depth in metres and colour, free of distortion and no finer than the map needs."""
+    intrinsics = frame.camera.intrinsics
+    stride = min(sampling_stride(intrinsics.fx, max(distance_m, 0.2)), min(frame.depth.shape) // 16)
+    with np.errstate(over="ignore", invalid="ignore"):
+        depth_m = np.multiply(
+            frame.depth[::stride, ::stride], frame.camera.depth_scale_m, dtype=np.float32, order="C"
+        )
+    depth_m[~((depth_m > 0) & (depth_m < FARTHEST_M))] = 0
+    color = frame.color
+    if color is not None:
+        color = np.asarray(
+            cv2.resize(color, depth_m.shape[::-1], interpolation=cv2.INTER_NEAREST), np.uint8
+        )
+    if any(intrinsics.distortion or ()):
+        sources = _undistortion(intrinsics, stride, depth_m.shape)
+        depth_m = np.asarray(cv2.remap(depth_m, *sources, cv2.INTER_NEAREST), np.float32)
+        if color is not None:
+            color = np.asarray(cv2.remap(color, *sources, cv2.INTER_NEAREST), np.uint8)
+    return (
+        depth_m,
+        color,
+        np.array([intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy]) / stride,
+    )
+
+
+@lru_cache(maxsize=4)
+def _undistortion(
+    intrinsics: Intrinsics, stride: int, shape: tuple[int, int]
+) -> tuple[Field, Field]:
+    matrix = intrinsics.matrix / np.array([[stride], [stride], [1]])
+    columns, rows = cv2.initUndistortRectifyMap(
+        matrix, np.array(intrinsics.distortion), np.eye(3), matrix, shape[::-1], cv2.CV_32FC1
+    )
+    return np.asarray(columns, np.float32), np.asarray(rows, np.float32)
+
+
+def _raised(height_m: Field, noise_m: float) -> Mask:
+    # Clipped, so that a tall thing does not lift the average of the table beside it.
+    patch_m = cv2.blur(height_m.clip(-RAISED_M, RAISED_M), (5, 5))
+    low_wall = (patch_m > max(LOW_WALL_M, 2.6 * noise_m)) & (
+        height_m > max(LOW_WALL_M, 1.5 * noise_m)
+    )
+    return np.asarray(low_wall | (height_m > max(RAISED_M, min(4 * noise_m, 0.012))))
+
+
+@lru_cache(maxsize=8)
+def _apron(apron_m: float) -> Mask:
+    apron = np.zeros(MAP_GRID.shape, bool)
+    apron[MAP_GRID.window(WORKSPACE_M + 2 * apron_m)] = True
+    apron[MAP_GRID.window(WORKSPACE_M)] = False
+    return apron
+
+
+def _holes(gaps: Mask, raised: Mask) -> Mask:
+    """The gaps that are small and ringed by table."""
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(gaps.view(np.uint8), connectivity=4)
+    is_hole = boxes[:, 2:4].max(axis=1) <= round(HOLE_M / MAP_GRID.cell_m)
+    is_hole[labels[masks.grown(raised, MAP_GRID.cell_m)]] = False
+    return np.asarray(is_hole.take(labels))
+
+
+def _with_fixtures(chart: HeightMap, site: Site) -> HeightMap:
+    """A listed fixture is there, seen or not."""
+    for fixture in site.fixtures or ():
+        inside = masks.inside(fixture.outline_m)
+        height_m = np.where(inside, np.fmax(chart.height_m, fixture.height_m), chart.height_m)
+        chart = replace(
+            chart,
+            height_m=height_m,
+            raised=chart.raised | inside,
+            unknown=chart.unknown & ~inside,
+            void=chart.void & ~inside,
+            top_m=np.where(inside, np.maximum(height_m, RAISED_M), chart.top_m),
+        )
+    return chart

@@ -1,0 +1,138 @@
+"""The grasp skill: ranks Shovel-and-Grasp actions by Q, and keeps those that the guard passes."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from wallgrasp.geometry.arrays import Field, Mask
+from wallgrasp.geometry.grid import ACTION_GRID, MAP_GRID
+from wallgrasp.geometry.motion import Motion
+from wallgrasp.geometry.poses import heading
+from wallgrasp.geometry.sag import STROKE_M, Action, shovel_and_grasp
+from wallgrasp.guard.bodies import hang_m
+from wallgrasp.guard.guard import Guard
+from wallgrasp.policy.decision import Choice, Verdict
+from wallgrasp.policy.scores import Scores
+from wallgrasp.policy.targets import on_action_grid
+from wallgrasp.wire.options import Options
+from wallgrasp.wire.prediction import Status
+
+Reach = Callable[[Motion], str | None]
+"""An arm's objection to a Motion, or None."""
+
+LEAST_Q = 0.08
+"""Below this, an action is not expected to lead to a grasp within an episode."""
+ALTERNATIVE_SHARE = 0.5
+"""An alternative scores at least this share of the best action's Q."""
+DISTINCT_M = 0.025
+"""Actions this close, in about the same direction, count as one."""
+SAME_DIRECTION_RAD = math.radians(10)
+MAX_REFUSALS = 60
+MAX_REFUSALS_FOR_ALTERNATIVES = 6
+MAX_REJECTED_SHOWN = 5
+HEADROOM_M = 0.04
+MAX_CLIMB_M = 0.30
+"""Anything taller than this has to be gone round, not over."""
+
+
+def action_at(angles_rad: Sequence[float], direction: int, row: int, column: int) -> Action:
+    return Action(
+        float(ACTION_GRID.centres_m[column]),
+        float(ACTION_GRID.centres_m[row]),
+        angles_rad[direction],
+    )
+
+
+def travel_height_m(guard: Guard) -> float:
+    """High enough for the held target to clear everything measured."""
+    scene = guard.scene
+    tallest_m = min(float(np.fmax.reduce(scene.map.height_m, axis=None)), MAX_CLIMB_M)
+    return round(tallest_m + hang_m(guard.target, scene.site.tool) + HEADROOM_M, 3)
+
+
+def has_room_to_land(guard: Guard, angles_rad: Sequence[float]) -> Mask:
+    """For each direction and action cell, whether the fingertip would come down on free table."""
+    free, room = guard.obstacles.with_target_m < 0, []
+    for angle_rad in angles_rad:
+        starts_m = ACTION_GRID.centres_m[:, None] - STROKE_M * heading(angle_rad)[:2]
+        columns, rows = np.rint(MAP_GRID.to_index(starts_m)).astype(int).T
+        room.append(free[rows][:, columns])
+    return np.array(room)
+
+
+def choose(
+    guard: Guard, scores: Scores, options: Options, wanted: int, reach: Reach | None
+) -> Verdict:
+    """Up to `wanted` distinct safe actions on the guard's target, or the reason for none."""
+    angles_rad = [math.radians(angle_deg) for angle_deg in options.angles_deg]
+    if all(math.isinf(guard.scene.gap_m(heading(angle_rad)[:2])) for angle_rad in angles_rad):
+        return Verdict(Status.NO_WALL, _where_walls_are(guard))
+
+    q = scores.q * on_action_grid(guard.target.mask)
+    for tried in options.exclude:
+        _strike_out(q, angles_rad, tried.to_action(), DISTINCT_M)
+    room, travel_z_m = has_room_to_land(guard, angles_rad), travel_height_m(guard)
+    choices: list[Choice] = []
+    rejected: list[tuple[Choice, str]] = []
+    hopeless = False
+    while len(choices) < wanted and len(rejected) < (
+        MAX_REFUSALS_FOR_ALTERNATIVES if choices else MAX_REFUSALS
+    ):
+        cell = direction, row, column = tuple(map(int, np.unravel_index(q.argmax(), q.shape)))
+        if q[cell] <= (max(LEAST_Q, ALTERNATIVE_SHARE * choices[0].q) if choices else 0):
+            break
+        action = action_at(angles_rad, direction, row, column)
+        motion = shovel_and_grasp(action, guard.scene.site, travel_z_m)
+        choice = Choice(action, direction, float(q[cell]), float(scores.grasp[cell]), motion)
+        if objection := guard.objection(action, motion) or (reach and reach(motion)):
+            rejected.append((choice, objection))
+            # The best of the actions that cannot land has shown why; the rest need no sweep.
+            q *= room
+            _strike_out(q, angles_rad, action, 0.0 if len(rejected) < MAX_REFUSALS // 3 else 0.015)
+        elif hopeless := choice.q < LEAST_Q:
+            break
+        else:
+            choices.append(choice)
+            q *= room
+            _strike_out(q, angles_rad, action, DISTINCT_M)
+
+    shown = tuple(rejected[:MAX_REJECTED_SHOWN])
+    if choices:
+        return Verdict(Status.OK, choices=tuple(choices), rejected=shown)
+    if rejected and not (hopeless and rejected[0][0].q < LEAST_Q):
+        return Verdict(
+            Status.NO_SAFE_ACTION,
+            f"No promising action is safe. With the best, {rejected[0][1]}.",
+            rejected=shown,
+        )
+    if options.exclude:
+        return Verdict(
+            Status.NO_SAFE_ACTION,
+            "Every promising action has been tried. Move the object, or allow other directions.",
+        )
+    return Verdict(
+        Status.NO_WALL,
+        "Nothing in the allowed directions looks able to hold the object while it is shovelled.",
+    )
+
+
+def _strike_out(q: Field, angles_rad: Sequence[float], action: Action, within_m: float) -> None:
+    centres_m = ACTION_GRID.centres_m
+    near = np.hypot(centres_m - action.x_m, centres_m[:, None] - action.y_m) <= within_m + 1e-6
+    for direction, angle_rad in enumerate(angles_rad):
+        if math.cos(angle_rad - action.angle_rad) > math.cos(SAME_DIRECTION_RAD):
+            q[direction][near] = 0
+
+
+def _where_walls_are(guard: Guard) -> str:
+    gaps_m = {
+        angle_deg: guard.scene.gap_m(heading(math.radians(angle_deg))[:2])
+        for angle_deg in range(0, 360, 15)
+    }
+    if math.isinf(min(gaps_m.values())):
+        return "There is no wall to push the object against. Put one near it, at least 5 mm high."
+    offsets_m = guard.scene.walls_m - guard.target.centre_m
+    x_m, y_m = offsets_m[np.argsort(np.hypot(*offsets_m.T))[:20]].mean(axis=0)
+    bearing_deg = 5 * round(math.degrees(math.atan2(y_m, x_m)) / 5) % 360
+    return f"The nearest wall is at about {bearing_deg}°, outside the allowed directions."

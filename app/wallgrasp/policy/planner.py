@@ -1,0 +1,130 @@
+"""From a Frame to guarded actions. The server, the command and the evaluation all decide here."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from wallgrasp.geometry.site import Site
+from wallgrasp.guard.changes import change_in_the_way
+from wallgrasp.guard.guard import Guard
+from wallgrasp.perception import masks
+from wallgrasp.perception.frame import Frame
+from wallgrasp.perception.heightmap import survey
+from wallgrasp.perception.scene import Scene
+from wallgrasp.perception.target import NotATargetError, confirm_target
+from wallgrasp.policy.decision import Choice, Decision, Verdict
+from wallgrasp.policy.grasp import Reach, choose
+from wallgrasp.policy.network import QNetwork
+from wallgrasp.policy.rehearsal import rehearsal_frame
+from wallgrasp.policy.scores import Scores, score
+from wallgrasp.policy.targets import suggestions
+from wallgrasp.policy.view import view_of
+from wallgrasp.policy.weights import SHIPPED, load_weights, weights_name
+from wallgrasp.wire.options import Options
+from wallgrasp.wire.prediction import Status
+
+ALTERNATIVES = 3
+MAX_OBJECTS_TRIED = 4
+
+
+class Planner:
+    """Keeps no state between calls, so any number of threads may share one."""
+
+    def __init__(self, network: QNetwork, name: str) -> None:
+        self._network, self.name = network.frozen(), name
+
+    @classmethod
+    def load(cls, weights: Path | None = None) -> Self:
+        """The planner of a weight file, the shipped one by default, ready to answer at full speed."""
+        path = weights or SHIPPED
+        planner = cls(load_weights(path), weights_name(path))
+        planner.decide(rehearsal_frame(), Options(), Site(apron_m=0.3))
+        return planner
+
+    def decide(
+        self,
+        frame: Frame,
+        options: Options,
+        site: Site,
+        reach: Reach | None = None,
+        alternatives: int = ALTERNATIVES,
+    ) -> Decision:
+        """Raises `InputError` for a frame whose depth and pose disagree."""
+        clock_s = [time.perf_counter()]
+        site = options.applied_to(site)
+        chart = survey(frame, site)
+        clock_s.append(time.perf_counter())
+        scores = score(self._network, view_of(chart), [math.radians(a) for a in options.angles_deg])
+        clock_s.append(time.perf_counter())
+
+        empty, outcomes = Scene(chart, site, None, scores.standing), []
+        doubts: list[str] = []
+        for guard in _guards(empty, scores, options.target_m, doubts):
+            outcomes.append((choose(guard, scores, options, 1 + alternatives, reach), guard.scene))
+            if outcomes[-1][0].status is Status.OK:
+                outcomes.reverse()
+                break
+        verdict, scene = outcomes[0] if outcomes else (_no_target(options, doubts), empty)
+        clock_s.append(time.perf_counter())
+
+        spans_s = [end - start for start, end in pairwise(clock_s)]
+        timings_ms = dict(
+            zip(
+                ("height_map", "network", "guard"),
+                np.round(np.multiply(spans_s, 1000), 2).tolist(),
+                strict=True,
+            )
+        )
+        return Decision(verdict, scene, options, scores.q, self.name, timings_ms)
+
+    def recheck(self, decision: Decision, choice: Choice, frame: Frame) -> str | None:
+        """Why a choice made on an earlier look must not run now, or None if it may."""
+        before, action = decision.scene, choice.action
+        if before.target is None:
+            return "there was no target"
+        chart = survey(frame, before.site)
+        if change := change_in_the_way(before, before.target, action, chart):
+            return change
+        scores = score(self._network, view_of(chart), [action.angle_rad])
+        # A wall of a few millimetres can go without any cell's changing by more than the noise.
+        if math.isfinite(before.gap_m(action.direction)) and math.isinf(
+            Scene(chart, before.site, before.target, scores.standing).gap_m(action.direction)
+        ):
+            return "the wall has gone"
+        # The heights are as they were, so the first look's outline still holds. Drawing it afresh
+        # would let a few millimetres of noise refuse an action that just fitted.
+        try:
+            target = confirm_target(chart, masks.shrunk(before.target.mask, 0.005), before.standing)
+        except NotATargetError as doubt:
+            return f"the target {doubt}"
+        return Guard(replace(before, map=chart, target=target), target).objection(
+            action, choice.motion
+        )
+
+
+def _guards(
+    empty: Scene, scores: Scores, wanted_m: tuple[float, float] | None, doubts: list[str]
+) -> Iterator[Guard]:
+    """A guard for each suggested object that geometry confirms; the others add to `doubts`."""
+    for patch in list(suggestions(scores, wanted_m))[:MAX_OBJECTS_TRIED]:
+        try:
+            target = confirm_target(empty.map, patch, scores.standing)
+        except NotATargetError as doubt:
+            x_m, y_m = masks.points_m(patch).mean(axis=0)
+            doubts.append(f"The thing at ({x_m:.2f}, {y_m:.2f}) m {doubt}.")
+        else:
+            yield Guard(replace(empty, target=target), target)
+
+
+def _no_target(options: Options, doubts: list[str]) -> Verdict:
+    where = "in the workspace" if options.target_m is None else "at target_m"
+    nothing = (
+        f"No flat object, 1 to 6 cm thick, 8 to 28 cm across and with nothing on it, lies {where}."
+    )
+    return Verdict(Status.NO_TARGET, " ".join(doubts) or nothing)

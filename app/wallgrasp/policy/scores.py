@@ -1,0 +1,28 @@
+"""The network's opinion of one height map, as arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+
+from wallgrasp.geometry.arrays import Field, Mask
+from wallgrasp.policy.network import QNetwork
+from wallgrasp.policy.view import View, on_map
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    q: Field
+    """Directions × 40 × 40, from 0 to 1."""
+    grasp: Field
+    """The same shape: the chance that the action grasps at once."""
+    flat: Mask
+    standing: Mask
+    """On the map: what looks like an object to pick, and what looks fixed."""
+
+
+@torch.inference_mode()
+def score(network: QNetwork, view: View, angles_rad: Sequence[float]) -> Scores:
+    output = network(torch.from_numpy(view)[None], torch.tensor([angles_rad], dtype=torch.float32))
+    q, grasp, (flat, standing) = (logits[0].sigmoid().numpy() for logits in output)
+    return Scores(q, grasp, on_map(flat), on_map(standing))

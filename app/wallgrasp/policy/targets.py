@@ -1,0 +1,40 @@
+"""From the network's marks to confirmed targets, the most promising first."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from wallgrasp.geometry.arrays import Mask
+from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
+from wallgrasp.perception import masks
+from wallgrasp.policy.scores import Scores
+
+LEAST_AREA_M2 = 0.002
+LEAST_AREA_IN_WORKSPACE_M2 = 0.001
+AIM_M = 0.01
+"""How far off an object a caller's point may be."""
+
+
+def on_action_grid(mask: Mask) -> Mask:
+    """The action cells that a mask on the map covers whole."""
+    quarters = mask[MAP_GRID.window(WORKSPACE_M)]
+    return quarters[::2, ::2] & quarters[1::2, ::2] & quarters[::2, 1::2] & quarters[1::2, 1::2]
+
+
+def suggestions(scores: Scores, wanted_m: tuple[float, float] | None) -> Iterator[Mask]:
+    """Each patch that the network takes for a flat object in the workspace, by falling Q."""
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(
+        scores.flat.view(np.uint8), connectivity=4
+    )
+    best_q, ranked = scores.q.max(axis=0), []
+    for label in range(1, count):
+        if stats[label, cv2.CC_STAT_AREA] * MAP_GRID.cell_m**2 < LEAST_AREA_M2:
+            continue
+        patch = labels == label
+        q = best_q[on_action_grid(patch)]
+        wanted = wanted_m is None or masks.covers(masks.grown(patch, AIM_M), wanted_m)
+        if wanted and len(q) * (2 * MAP_GRID.cell_m) ** 2 >= LEAST_AREA_IN_WORKSPACE_M2:
+            ranked.append((float(q.max()), label, patch))
+    for *_, patch in sorted(ranked, reverse=True):
+        yield patch

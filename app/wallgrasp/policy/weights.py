@@ -1,0 +1,45 @@
+"""Weight files: safetensors, with the format's version and the network's kind in the header."""
+
+import hashlib
+from pathlib import Path
+
+import safetensors.torch
+from safetensors import SafetensorError, safe_open
+
+from wallgrasp.policy.network import QNetwork
+from wallgrasp.wire.errors import InputError
+
+SHIPPED = Path(__file__).parents[1] / "model_weights" / "kidqn.safetensors"
+HEADER = {"format": "wallgrasp-weights", "version": "1", "network": "compact"}
+
+
+def save_weights(network: QNetwork, path: Path) -> None:
+    """Replace the file in one step, so that an interruption leaves the old weights whole."""
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
+    draft = path.with_suffix(".draft")
+    draft.write_bytes(safetensors.torch.save(tensors, HEADER))
+    draft.replace(path)
+
+
+def load_weights(path: Path) -> QNetwork:
+    network = QNetwork()
+    try:
+        with safe_open(path, "pt") as file:  # type: ignore[no-untyped-call]
+            if (header := file.metadata()) != HEADER:
+                raise InputError(f"{path} has the header {header}, and this release reads {HEADER}")
+        tensors = safetensors.torch.load_file(path)
+        network.load_state_dict(tensors)
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"cannot read weights from {path}: {error}") from None
+    except RuntimeError:
+        raise InputError(
+            f"the tensors in {path} do not fit the {HEADER['network']} network"
+        ) from None
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise InputError(f"{path} holds weights that are not finite; did its training diverge?")
+    return network.eval()
+
+
+def weights_name(path: Path) -> str:
+    """The file's name and the start of its SHA-256, so that a Prediction names its very weights."""
+    return f"{path.stem}@{hashlib.sha256(path.read_bytes()).hexdigest()[:8]}"
