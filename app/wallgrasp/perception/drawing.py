@@ -1,0 +1,168 @@
+"""Pictures of a Prediction: its Q maps over the height map, and its action in the camera's view."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wallgrasp.geometry.arrays import Field, Points, Rgb
+from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
+from wallgrasp.perception.frame import Frame
+from wallgrasp.wire.prediction import Prediction
+
+MARGIN_M = 0.08
+"""How much of the height map is shown around the workspace."""
+PIXELS_PER_M = 800
+SIDE_PX = round((WORKSPACE_M + 2 * MARGIN_M) * PIXELS_PER_M)
+BRIGHTEST_HEIGHT_M = 0.06
+EDGE_M = 0.004
+HEAT_OPACITY = 0.85
+VIEW_WIDTH_PX = 848
+SHEET_COLUMNS = 4
+BAND_PX = 40
+
+Color = tuple[int, int, int]
+WHITE: Color = (255, 255, 255)
+INK: Color = (14, 17, 22)
+PALE: Color = (200, 208, 218)
+ACTION: Color = (255, 106, 61)
+"""Outside the scale's hues, and outlined so that it does not depend on hue at all."""
+
+_RAMP = np.arange(256, dtype=np.uint8)[None]
+SCALE = cv2.applyColorMap(_RAMP, cv2.COLORMAP_VIRIDIS)[0, :, ::-1]
+"""Q from 0 to 1, the same in every picture. Viridis reads alike with any colour vision."""
+
+
+def scale_colors(count: int) -> list[str]:
+    """Evenly spaced CSS colours of the scale, for a legend."""
+    return [f"#{bytes(color).hex()}" for color in _colored(np.linspace(0, 1, count))]
+
+
+def draw_heatmap(height_m: Field, q_maps: Field, prediction: Prediction, index: int) -> Rgb:
+    """The Q map of one direction, seen from above with x to the right and y up."""
+    return _heatmap(_relief(height_m), q_maps[index], prediction, prediction.angles_deg[index])
+
+
+def draw_heatmaps(height_m: Field, q_maps: Field, prediction: Prediction) -> Rgb:
+    """Every direction's heatmap on one sheet, with titles and the scale."""
+    relief, columns = _relief(height_m), min(len(q_maps), SHEET_COLUMNS)
+    rows, row_px = math.ceil(len(q_maps) / columns), BAND_PX + SIDE_PX
+    sheet = np.full((rows * row_px + 2 * BAND_PX, columns * SIDE_PX, 3), INK, np.uint8)
+    for index, (q_map, angle_deg) in enumerate(zip(q_maps, prediction.angles_deg, strict=True)):
+        top, left = index // columns * row_px, index % columns * SIDE_PX
+        panel = _heatmap(relief, q_map, prediction, angle_deg)
+        sheet[top + BAND_PX : top + row_px, left + 2 : left + SIDE_PX - 2] = panel[:, 2:-2]
+        _write(sheet, f"{angle_deg:g} deg    best Q {q_map.max():.2f}", left + 12, top + 27, 0.6)
+
+    top, action = rows * row_px, prediction.action
+    _write(sheet, "Q  0", 12, top + 30, 0.55)
+    sheet[top + 16 : top + 32, 60 : 60 + len(SCALE)] = SCALE
+    _write(sheet, "1", 68 + len(SCALE), top + 30, 0.55)
+    verdict = prediction.status.replace("_", " ")
+    if action:
+        verdict = (
+            f"{action.expect} at ({action.x_m * 100:.1f}, {action.y_m * 100:.1f}) cm, "
+            f"{action.angle_deg:g} deg, Q {action.q:.2f}"
+        )
+    _write(sheet, verdict, 12, top + 62, 0.55)
+    return sheet
+
+
+def draw_view(frame: Frame, prediction: Prediction) -> Rgb:
+    """The colour picture, or else depth in grey, with the workspace, target and action on it."""
+    lens = frame.camera.intrinsics
+    zoom = VIEW_WIDTH_PX / lens.width
+    source = _depth_in_grey(frame) if frame.color is None else frame.color
+    picture = np.asarray(cv2.resize(source, (VIEW_WIDTH_PX, round(lens.height * zoom))), np.uint8)
+    workspace_to_camera = np.linalg.inv(frame.camera_to_workspace)
+    turn, shift = cv2.Rodrigues(workspace_to_camera[:3, :3])[0], workspace_to_camera[:3, 3]
+
+    def project(points_m: ArrayLike, z_m: float) -> Points:
+        points = np.insert(np.asarray(points_m, np.float64), 2, z_m, axis=1)
+        distortion = np.array(lens.distortion or (0.0,) * 4)
+        pixels = cv2.projectPoints(points, turn, shift, lens.matrix, distortion)[0]
+        return (np.asarray(pixels, np.float64)[:, 0] + 0.5) * zoom - 0.5
+
+    _outline(picture, project(WORKSPACE_M * np.array([(0, 0), (1, 0), (1, 1), (0, 1)]), 0), PALE, 1)
+    if target := prediction.target:
+        _outline(picture, project(target.outline_m, target.height_m), WHITE, 2)
+    if action := prediction.action:
+        _stroke(picture, *project([action.start_m, (action.x_m, action.y_m)], 0))
+    return picture
+
+
+def _heatmap(relief: Rgb, q_map: Field, prediction: Prediction, angle_deg: float) -> Rgb:
+    picture, margin_px = relief.copy(), round(MARGIN_M * PIXELS_PER_M)
+    inside = picture[margin_px:-margin_px, margin_px:-margin_px]
+    heat = cv2.resize(_colored(q_map[::-1]), inside.shape[:2], interpolation=cv2.INTER_NEAREST)
+    tinted = cv2.addWeighted(heat, HEAT_OPACITY, inside, 1 - HEAT_OPACITY, 0)
+    # The relief's edges are its only white, and stay visible through the heat.
+    inside[:] = np.where(inside == 255, tinted // 2 + 96, tinted)
+
+    for cm in range(0, round(WORKSPACE_M * 100) + 1, 10):
+        x, y = _from_above((cm / 100, cm / 100)).round().astype(int).tolist()
+        _write(picture, str(cm), x - 5 * len(str(cm)), SIDE_PX - 8, 0.45)
+        _write(picture, str(cm), 6, y + 5, 0.45)
+    _write(picture, "cm", 6, SIDE_PX - 8, 0.45)
+
+    if prediction.target:
+        _outline(picture, _from_above(prediction.target.outline_m), WHITE, 1)
+    action = prediction.action
+    if action and math.isclose(action.angle_deg, angle_deg, abs_tol=0.01):
+        _stroke(picture, *_from_above([action.start_m, (action.x_m, action.y_m)]))
+    return picture
+
+
+def _relief(height_m: Field) -> Rgb:
+    """Higher is lighter, steps are edged in white, and what was not seen is hatched."""
+    shown = height_m[MAP_GRID.window(WORKSPACE_M + 2 * MARGIN_M)][::-1]
+    known = cv2.medianBlur(np.nan_to_num(shown), 3)
+    size = (SIDE_PX, SIDE_PX)
+    smooth = np.asarray(cv2.resize(known, size, interpolation=cv2.INTER_LINEAR), np.float32)
+    # The square root keeps a 5 mm wall apart from the table.
+    grey = (44 + 170 * np.sqrt(np.clip(smooth / BRIGHTEST_HEIGHT_M, 0.01, 1))).astype(np.uint8)
+    unseen = cv2.resize(np.isnan(shown).astype(np.uint8), size, interpolation=cv2.INTER_NEAREST)
+    stripes = np.add.outer(np.arange(SIDE_PX), np.arange(SIDE_PX)) % 8 == 0
+    grey = np.where(unseen, np.where(stripes, 58, 22), grey).astype(np.uint8)
+    raised = (smooth > EDGE_M).astype(np.uint8)
+    grey[raised > cv2.erode(raised, np.ones((3, 3), np.uint8))] = 255
+    return np.dstack([grey] * 3)
+
+
+def _depth_in_grey(frame: Frame) -> Rgb:
+    seen = np.isfinite(frame.depth) & (frame.depth > 0)
+    near, far = np.percentile(frame.depth[seen], (1, 99)) if seen.any() else (0, 1)
+    grey = np.where(seen, np.interp(frame.depth, (near, far), (255, 60)), 0)
+    return np.dstack([grey.astype(np.uint8)] * 3)
+
+
+def _colored(q: ArrayLike) -> Rgb:
+    return np.asarray(SCALE[np.rint(np.clip(q, 0, 1) * 255).astype(np.uint8)], np.uint8)
+
+
+def _from_above(points_m: ArrayLike) -> Points:
+    pixels = (np.asarray(points_m, np.float64) + MARGIN_M) * PIXELS_PER_M
+    return pixels * (1, -1) + (-0.5, SIDE_PX - 0.5)
+
+
+def _whole(pixels: Points) -> NDArray[np.int32]:
+    return np.rint(np.clip(pixels, -1e4, 1e4)).astype(np.int32)
+
+
+def _outline(picture: Rgb, pixels: Points, color: Color, width: int) -> None:
+    cv2.polylines(picture, [_whole(pixels)], True, color, width, cv2.LINE_AA)
+
+
+def _stroke(picture: Rgb, start: Points, end: Points) -> None:
+    """An arrow from where the fingertip lands to a ring at the action point."""
+    ring_px = 8
+    tip = end - (end - start) * (ring_px + 3) / max(float(np.linalg.norm(end - start)), 1)
+    tail, head, centre = (_whole(point).tolist() for point in (start, tip, end))
+    for color, width in ((INK, 7), (ACTION, 3)):
+        cv2.arrowedLine(picture, tail, head, color, width, cv2.LINE_AA, tipLength=0.22)
+        cv2.circle(picture, centre, ring_px, color, width - 1, cv2.LINE_AA)
+
+
+def _write(picture: Rgb, text: str, x: int, y: int, size: float) -> None:
+    cv2.putText(picture, text, (x, y), cv2.FONT_HERSHEY_SIMPLEX, size, PALE, 1, cv2.LINE_AA)
