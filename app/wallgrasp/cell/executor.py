@@ -1,0 +1,90 @@
+"""From an accepted approval to an arm at rest: the last checks, then the Motion."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Event
+
+from wallgrasp.cell.clock import Clock
+from wallgrasp.cell.errors import LatchedError, UnsafeError
+from wallgrasp.cell.proposals import Plan
+from wallgrasp.cell.rig import Rig
+from wallgrasp.devices.faults import DeviceError, HaltedError, RobotError
+from wallgrasp.devices.performance import perform
+from wallgrasp.geometry.motion import Phase
+from wallgrasp.wire.errors import InputError
+from wallgrasp.wire.runs import RunState
+
+MAX_LOOK_AGE_S = 1.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: RunState
+    detail: str | None = None
+
+
+@dataclass(frozen=True)
+class Execution:
+    """One approved Plan. Call `clear`, then either `move` or `abandon`."""
+
+    plan: Plan
+    rig: Rig
+    clock: Clock
+    halt: Event
+
+    def clear(self) -> float:
+        """Ready the arm, look again and rerun the guard. Returns when the look began.
+
+        The arm comes first, because connecting may take seconds and the look must be fresh.
+        """
+        try:
+            self.rig.require_robot().prepare(self.plan.motion)
+        except RobotError as error:
+            raise UnsafeError(str(error)) from error
+        looked_s = self.clock.steady_s()
+        try:
+            objection = self.plan.objection(self.rig.require_camera().capture())
+        except InputError as error:
+            objection = f"the camera's picture is no longer usable ({error})"
+        if self.halt.is_set():
+            raise LatchedError("A stop cancelled this approval, and nothing moved. Reset the cell.")
+        if objection := objection or self._lateness(looked_s):
+            raise UnsafeError(f"Nothing moved: {objection}. Look again.")
+        return looked_s
+
+    def abandon(self) -> None:
+        self.rig.require_robot().finish()
+
+    def move(self, looked_s: float, on_phase: Callable[[Phase], None]) -> Outcome:
+        """Perform the Motion. Never raises, and leaves the arm at rest."""
+        robot = self.rig.require_robot()
+        try:
+            if self.halt.is_set():
+                raise HaltedError
+            # Storing the approval came after the look, and a slow disk can take any time.
+            if lateness := self._lateness(looked_s):
+                return Outcome(RunState.FAILED, f"Nothing moved: {lateness}.")
+            held = perform(self.plan.motion, robot, self.rig.site, self.halt, on_phase)
+            return Outcome(RunState.GRASPED if held else RunState.PUSHED)
+        except HaltedError:
+            return Outcome(RunState.STOPPED)
+        except DeviceError as error:
+            return Outcome(RunState.FAILED, str(error))
+        except Exception:
+            # A bug must end the run and latch the cell like any other fault.
+            log.exception("A run failed unexpectedly")
+            return Outcome(RunState.FAILED, "The run hit an internal error. See the server's log.")
+        finally:
+            robot.finish()
+
+    def _lateness(self, looked_s: float) -> str | None:
+        age_s = self.clock.steady_s() - looked_s
+        if age_s <= MAX_LOOK_AGE_S:
+            return None
+        return (
+            f"the last look was {age_s:.1f} s old, over the {MAX_LOOK_AGE_S:g} s allowed, "
+            "so this computer may be overloaded"
+        )

@@ -1,0 +1,60 @@
+"""A Proposal: one Motion that an operator may approve once."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from wallgrasp.geometry.motion import Motion
+from wallgrasp.perception.frame import Frame
+from wallgrasp.policy.decision import Decision
+from wallgrasp.wire.options import Options
+from wallgrasp.wire.prediction import Prediction
+from wallgrasp.wire.proposals import Kind, Offer
+
+DEFAULT_LIFETIME_S = 60.0
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """What was seen and decided, and which of the decision's choices is on offer."""
+
+    frame: Frame
+    options: Options
+    decision: Decision
+    rank: int
+    prediction: Prediction
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A guarded Motion."""
+
+    motion: Motion
+    objection: Callable[[Frame], str | None]
+    """Given a new frame, the reason not to perform it after all."""
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    id: str
+    kind: Kind
+    plan: Plan | None
+    """None when there is nothing safe to do."""
+    look: Look | None
+    """Only for the kinds that rest on a Prediction."""
+    expires_at: datetime
+    deadline_s: float
+    """`expires_at` on the steady clock, which is the one that counts."""
+
+    def expired(self, now_s: float) -> bool:
+        return now_s >= self.deadline_s
+
+    def describe(self, now_s: float) -> Offer:
+        return Offer(
+            id=self.id,
+            kind=self.kind,
+            approvable=self.plan is not None,
+            expires_at=self.expires_at,
+            expires_in_s=max(0, math.ceil(self.deadline_s - now_s)),
+        )

@@ -1,0 +1,36 @@
+"""The devices that a cell is made of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from wallgrasp.cell.errors import NotFittedError
+from wallgrasp.devices.protocols import Camera, Robot, SimControl
+from wallgrasp.geometry.motion import Motion
+from wallgrasp.geometry.site import Site
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    name: str
+    """Shown on the page and stored with each run, so that a rehearsal is never taken for real."""
+    site: Site
+    camera: Camera | None = None
+    robot: Robot | None = None
+    sim: SimControl | None = None
+    reach: Callable[[Motion], str | None] | None = None
+    """The arm's veto: why it cannot perform a Motion."""
+
+    def require_camera(self) -> Camera:
+        if self.camera is None:
+            raise NotFittedError("This server has no camera. Send depth and camera to /predict.")
+        return self.camera
+
+    def require_robot(self) -> Robot:
+        if self.robot is None:
+            raise NotFittedError("This server has no robot: it only answers /predict.")
+        return self.robot
+
+    def require_sim(self) -> SimControl:
+        if self.sim is None:
+            raise NotFittedError("This cell is not simulated. Start it with --robot sim.")
+        return self.sim

@@ -1,0 +1,69 @@
+"""wallgrasp serve and wallgrasp token."""
+
+from typing import Annotated
+
+import typer
+
+from wallgrasp.cli.flags import Config, DataDir, Weights
+
+
+def serve(
+    host: Annotated[str | None, typer.Option(help="Default: 127.0.0.1.")] = None,
+    port: Annotated[int | None, typer.Option(help="Default: 8000. 0 picks a free one.")] = None,
+    data_dir: DataDir = None,
+    config: Config = None,
+    robot: Annotated[
+        str | None,
+        typer.Option(metavar="sim|none", help="sim, the default, or none to only predict."),
+    ] = None,
+    weights: Weights = None,
+) -> None:
+    """Start the API and the operator's page."""
+    from wallgrasp.settings import load_settings
+
+    settings = load_settings(
+        config, host=host, port=port, data_dir=data_dir, robot=robot, weights=weights
+    )
+
+    from wallgrasp.cli.storage import open_access, sole_use
+    from wallgrasp.cli.wiring import open_cell
+    from wallgrasp.web.app import create_app
+    from wallgrasp.web.server import Server, listen
+
+    with (
+        sole_use(settings.data_dir),
+        open_access(settings.data_dir) as access,
+        open_cell(settings) as cell,
+        listen(settings.host, settings.port) as listener,
+    ):
+        address = _address(settings.host, listener.getsockname()[1])
+        typer.echo(f"wallgrasp is serving at {address} (robot: {settings.robot})")
+        typer.echo(f"Data is kept in {settings.data_dir}")
+        if settings.token:
+            access.adopt_token(settings.token.get_secret_value())
+            typer.echo("Sign in with the token in WALLGRASP_TOKEN.")
+        elif access.has_token():
+            typer.echo("If you have lost your sign-in, `wallgrasp token` makes a new one.")
+        else:
+            typer.echo(f"Sign in (shown only once): {address}/#token={access.issue_token()}")
+        app = create_app(cell, access, (settings.host, *settings.allowed_hosts))
+        Server(app, cell).run([listener])
+
+
+def token(data_dir: DataDir = None, config: Config = None) -> None:
+    """Print a new operator's token. The last one stops working, even in a running server."""
+    from wallgrasp.cli.storage import open_access
+    from wallgrasp.settings import load_settings
+
+    settings = load_settings(config, data_dir=data_dir)
+    with open_access(settings.data_dir) as access:
+        issued = access.issue_token()
+    # Only the token goes to standard output, so that TOKEN=$(wallgrasp token) works.
+    typer.echo(issued)
+    typer.echo(f"Sign in: {_address(settings.host, settings.port)}/#token={issued}", err=True)
+
+
+def _address(host: str, port: int) -> str:
+    if host in ("0.0.0.0", "::"):
+        host = "localhost"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

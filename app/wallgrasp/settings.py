@@ -1,0 +1,183 @@
+"""One cell's settings: the command line over WALLGRASP_* variables over cell.toml over defaults."""
+
+import math
+import os
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from platformdirs import user_data_path
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
+
+from wallgrasp.geometry.site import Pace, Site
+from wallgrasp.geometry.tool import Tool
+from wallgrasp.wire.base import Input
+from wallgrasp.wire.errors import InputError, describe_faults
+from wallgrasp.wire.options import Apron, FixtureSpec, Polygon
+from wallgrasp.wire.state import SimScene
+
+PREFIX = "WALLGRASP_"
+CONFIG_VARIABLE = "WALLGRASP_CONFIG"
+DEFAULT_CONFIG = Path("cell.toml")
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
+MIN_EXPOSED_TOKEN_LENGTH = 16
+
+
+def _tilt_in_radians(table: object) -> object:
+    """People write degrees."""
+    if not isinstance(table, dict):
+        return table
+    if "tilt_rad" in table:
+        raise ValueError("tilt_rad is not a setting; give tilt_deg")
+    table = dict(table)
+    if "tilt_deg" in table:
+        try:
+            table["tilt_rad"] = math.radians(float(table.pop("tilt_deg")))
+        except (TypeError, ValueError):
+            raise ValueError("tilt_deg must be a number") from None
+    return table
+
+
+def _fits_a_header(token: SecretStr) -> SecretStr:
+    if not all("!" <= character <= "~" for character in token.get_secret_value()):
+        raise ValueError("WALLGRASP_TOKEN must be printable ASCII without spaces")
+    return token
+
+
+Location = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+class SiteSettings(Input):
+    apron_m: Apron | None = None
+    fixtures: tuple[FixtureSpec, ...] | None = None
+    keep_out_m: tuple[Polygon, ...] = ()
+
+    def applied_to(self, site: Site) -> Site:
+        if self.apron_m is not None:
+            site = replace(site, apron_m=self.apron_m)
+        if self.fixtures is not None:
+            site = replace(site, fixtures=tuple(spec.to_fixture() for spec in self.fixtures))
+        zones = tuple(np.array(zone) for zone in self.keep_out_m)
+        return replace(site, keep_out_m=(*site.keep_out_m, *zones))
+
+
+class SimSettings(SimScene):
+    """The first scene, and how fast the simulated cell moves."""
+
+    speed: Annotated[float, Field(ge=0.05, le=100)] | Literal["unpaced"] = 2.0
+    """Simulated seconds in one real second."""
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX,
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+    )
+
+    robot: Literal["sim", "none"] = "sim"
+    host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
+    port: Annotated[int, Field(ge=0, le=65535)] = 8000
+    allowed_hosts: tuple[str, ...] = ()
+    token: Annotated[SecretStr, AfterValidator(_fits_a_header)] | None = None
+    data_dir: Location = Field(default_factory=lambda: user_data_path("wallgrasp"))
+    weights: Location | None = None
+    proposal_lifetime_s: Annotated[float, Field(ge=1, le=60)] = 60.0
+    tool: Annotated[Tool, BeforeValidator(_tilt_in_radians)] = Tool()
+    pace: Pace = Pace()
+    site: SiteSettings = SiteSettings()
+    sim: SimSettings = SimSettings()
+
+    @model_validator(mode="after")
+    def _exposes_no_guessable_token(self) -> Self:
+        exposed = self.host not in LOOPBACK or self.allowed_hosts
+        if exposed and self.token and len(self.token) < MIN_EXPOSED_TOKEN_LENGTH:
+            raise ValueError(
+                f"WALLGRASP_TOKEN needs at least {MIN_EXPOSED_TOKEN_LENGTH} characters on a "
+                "server that other computers can reach"
+            )
+        return self
+
+
+def load_settings(config: Path | None = None, **flags: object) -> Settings:
+    """Raises `InputError`. A flag of None was not given."""
+    _refuse_unknown_variables()
+    if config is None and os.environ.get(CONFIG_VARIABLE):
+        config = Path(os.environ[CONFIG_VARIABLE])
+    if config is None and DEFAULT_CONFIG.exists():
+        config = DEFAULT_CONFIG
+    from_file = _read_file(config) if config else {}
+
+    class Layered(Settings):
+        @classmethod
+        def settings_customise_sources(
+            cls,
+            settings_cls: type[BaseSettings],
+            init_settings: PydanticBaseSettingsSource,
+            env_settings: PydanticBaseSettingsSource,
+            dotenv_settings: PydanticBaseSettingsSource,
+            file_secret_settings: PydanticBaseSettingsSource,
+        ) -> tuple[PydanticBaseSettingsSource, ...]:
+            return init_settings, env_settings, InitSettingsSource(settings_cls, from_file)
+
+    given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
+    try:
+        return Layered(**given)
+    except SettingsError as error:
+        raise InputError(f"settings: {error}; a list or table in a variable is JSON") from None
+    except ValidationError as error:
+        faults = (
+            {**fault, "msg": "there is no such setting"}
+            if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument")
+            else fault
+            for fault in error.errors()
+        )
+        raise InputError(f"settings: {describe_faults(faults)}") from None
+
+
+def _refuse_unknown_variables() -> None:
+    """pydantic-settings would ignore them, and a misspelt limit must not go unnoticed."""
+    known = {CONFIG_VARIABLE, *(PREFIX + name.upper() for name in Settings.model_fields)}
+    tables = tuple(f"{PREFIX}{name}__" for name in ("TOOL", "PACE", "SITE", "SIM"))
+    for variable in map(str.upper, os.environ):
+        if variable.startswith(PREFIX) and not (variable in known or variable.startswith(tables)):
+            raise InputError(
+                f"settings: {variable} is not a setting; a key in a table takes two underscores, "
+                "as in WALLGRASP_SIM__SPEED"
+            )
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+    if "token" in map(str.lower, table):
+        raise InputError(f"{path} must not hold a token; set WALLGRASP_TOKEN instead")
+    for name in ("data_dir", "weights"):
+        if isinstance(table.get(name), str):
+            table[name] = path.parent / Path(table[name]).expanduser()
+    return table

@@ -1,0 +1,70 @@
+"""Reads the named parts of a request, each sent as a file or as a field."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import HTTPException, Request
+
+from wallgrasp.perception.files import read_frame
+from wallgrasp.perception.frame import Frame
+from wallgrasp.wire.camera import CameraSpec
+from wallgrasp.wire.errors import InputError
+from wallgrasp.wire.options import Options
+
+MAX_PARTS = 16
+FORMS = ("multipart/form-data", "application/x-www-form-urlencoded")
+PICTURES = ("depth", "color")
+DESCRIPTIONS = {
+    "depth": "16-bit PNG, TIFF or .npy. Zero, NaN and infinity mean missing.",
+    "color": "PNG or JPEG of the same view.",
+    "camera": "JSON, as a field or a file: intrinsics, depth_scale_m and camera_to_workspace.",
+    "options": "JSON, as a field or a file: angles_deg, target_m, q_maps, apron_m, and so on.",
+}
+
+
+async def read_parts(request: Request, names: tuple[str, ...]) -> dict[str, bytes]:
+    """A JSON body stands for the `options` part. Nothing that was sent is ever ignored."""
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip()
+    if media_type not in FORMS:
+        body = await request.body()
+        if body and media_type != "application/json":
+            raise HTTPException(415, "Send multipart/form-data, or options as application/json.")
+        return {"options": body} if body else {}
+
+    parts: dict[str, bytes] = {}
+    async with request.form(max_files=MAX_PARTS, max_fields=MAX_PARTS) as form:
+        for name, part in form.multi_items():
+            if name not in names:
+                raise InputError(f"{name[:40]!r} is not a part; this call takes {', '.join(names)}")
+            if name in parts:
+                raise InputError(f"{name} was sent twice; send it once")
+            if isinstance(part, str) and name in PICTURES:
+                raise InputError(f"{name} came as text; send it as a file (curl: -F {name}=@FILE)")
+            parts[name] = part.encode() if isinstance(part, str) else await part.read()
+    return parts
+
+
+def options_in(parts: Mapping[str, bytes]) -> Options:
+    return Options.read(parts["options"], "options") if "options" in parts else Options()
+
+
+def frame_in(parts: Mapping[str, bytes]) -> Frame | None:
+    """The uploaded frame, or None if no part of one was sent."""
+    if parts.keys() <= {"options"}:
+        return None
+    for name in ("depth", "camera"):
+        if name not in parts:
+            raise InputError(f"{name} is missing; a frame needs both depth and camera")
+    camera = CameraSpec.read(parts["camera"], "camera")
+    return read_frame(parts["depth"], camera, parts.get("color"))
+
+
+def documented(names: tuple[str, ...]) -> dict[str, Any]:
+    """The OpenAPI request body of a route that calls `read_parts`."""
+    properties = {
+        name: {"type": "string", "description": DESCRIPTIONS[name]}
+        | ({"format": "binary"} if name in PICTURES else {})
+        for name in names
+    }
+    schema = {"type": "object", "properties": properties, "additionalProperties": False}
+    return {"requestBody": {"content": {"multipart/form-data": {"schema": schema}}}}

@@ -1,0 +1,11 @@
+"""Pictures as responses. Their media types reach the OpenAPI document through these classes."""
+
+from fastapi import Response
+
+
+class JpegResponse(Response):
+    media_type = "image/jpeg"
+
+
+class PngResponse(Response):
+    media_type = "image/png"

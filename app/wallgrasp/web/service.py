@@ -1,0 +1,67 @@
+"""What routes depend on: the running service, and who is calling.
+
+Every dependency is a coroutine. A plain function would queue for a worker thread, and Stop with it.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, cast
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from wallgrasp.cell.controller import Cell
+from wallgrasp.web.access import Access, Session
+from wallgrasp.web.lane import Lane
+from wallgrasp.web.metrics import Metrics
+
+PAGE_KEY_HEADER = "X-Wallgrasp-Page-Key"
+
+
+@dataclass(frozen=True)
+class Service:
+    cell: Cell
+    access: Access
+    lane: Lane
+    metrics: Metrics
+
+
+async def _service(request: Request) -> Service:
+    return cast(Service, request.app.state.service)
+
+
+Served = Annotated[Service, Depends(_service)]
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+def cookie_name(request: Request) -> str:
+    """Ports share a host's cookies, so two cells on one computer need two names."""
+    return f"wallgrasp_{request.url.port or 'session'}"
+
+
+def session_of(request: Request) -> Session:
+    return Session(
+        request.cookies.get(cookie_name(request), ""), request.headers.get(PAGE_KEY_HEADER, "")
+    )
+
+
+def holder(request: Request, access: Access, bearer: Bearer) -> str | None:
+    if bearer:
+        return access.token_holder(bearer.credentials)
+    return access.session_holder(session_of(request))
+
+
+def unauthorised(detail: str) -> HTTPException:
+    return HTTPException(
+        401, f"{detail} `wallgrasp token` makes a new one.", {"WWW-Authenticate": "Bearer"}
+    )
+
+
+async def signed_in(request: Request, service: Served, bearer: Bearer) -> str:
+    """The caller's name."""
+    name = holder(request, service.access, bearer)
+    if name is None:
+        raise unauthorised("Send a valid token, as 'Authorization: Bearer TOKEN'.")
+    return name
+
+
+Caller = Annotated[str, Depends(signed_in)]

@@ -1,0 +1,28 @@
+"""A Motion offered to the operator."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from wallgrasp.wire.prediction import Answer, Prediction
+
+
+class Kind(StrEnum):
+    """What a proposal, and the run that it becomes, sets out to do."""
+
+    GRASP = "grasp"
+
+
+class Offer(Answer):
+    """What every proposal has, whatever its kind."""
+
+    id: str
+    kind: Kind
+    approvable: bool
+    """False when the look found nothing safe to do."""
+    expires_at: datetime
+    expires_in_s: int
+    """The same moment, for callers whose clock differs from the server's."""
+
+
+class ProposedPrediction(Prediction, Offer):
+    """A Prediction that an operator may approve once."""

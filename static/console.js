@@ -1,0 +1,149 @@
+// The operator's side of an episode. The server's state is the truth; this only follows it.
+
+import { post, watchState } from "./api.js";
+import { byId } from "./dom.js";
+import { showHistory } from "./history.js";
+import { fetchProposal, markPictures, showPictures } from "./pictures.js";
+import { randomScene, showSimulator } from "./simulator.js";
+import { showStatus } from "./status.js";
+
+// Longer than a double click, so that its second half cannot land on the next proposal.
+const ARMING_MS = 700;
+const MAX_ACTIONS = 15;
+
+let state = null;
+let linked = false;
+let shown = null; // The proposal whose pictures are up.
+let loadingId = null;
+let armedId = null;
+let spentId = null; // Answered from here, though the state may not say so yet.
+let approvedId = null; // The run that this page started and has yet to see end.
+let actions = 0;
+let working = false;
+let outcome = null;
+let notice = "";
+
+/** Runs until the session ends. */
+export async function runConsole() {
+  onPress("approve", approve);
+  onPress("reject", () => post(`/proposals/${spend()}/reject`));
+  onPress("look", () => look());
+  onPress("reset", () => post("/reset"));
+  onPress("new-scene", newScene);
+  byId("stop").addEventListener("click", stop);
+  addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && stop());
+  await watchState(onState);
+}
+
+function onState(next) {
+  const before = state;
+  linked = next !== null;
+  state = next ?? state;
+  showHistory(next);
+  showSimulator(next);
+  if (next) noteChanges(before);
+  update();
+  const opened = next && !before;
+  if (opened && state.mode === "idle" && !state.proposal && state.robot !== "none") command(look);
+}
+
+function noteChanges(before) {
+  if (state.proposal || state.latch) outcome = null;
+  else if (before && state.run?.ended_at !== before.run?.ended_at) outcome = state.run?.state;
+  if (state.proposal && state.proposal.id !== loadingId) load(state.proposal.id);
+}
+
+async function load(id) {
+  loadingId = id;
+  const loaded = await fetchProposal(id).catch(() => null);
+  if (loadingId !== id) return;
+  if (!loaded) {
+    loadingId = null; // If it still stands, the next state tries again.
+    return;
+  }
+  shown = loaded.proposal;
+  showPictures(loaded);
+  update();
+  setTimeout(() => {
+    armedId = id;
+    update();
+  }, ARMING_MS);
+}
+
+function update() {
+  const stands = shown && shown.id === state.proposal?.id && shown.id !== spentId;
+  const proposal = stands ? shown : null;
+  const armed = armedId === shown?.id;
+  showStatus({ state, linked, proposal, working, armed, outcome, notice });
+  markPictures(linked && (stands || state.run?.proposal_id === shown?.id && !state.run?.ended_at));
+  if (linked && !working) continueEpisode();
+}
+
+/** After a push, ask for the next proposal. Only ever asks: approving is the operator's. */
+function continueEpisode() {
+  const { run, mode } = state;
+  if (run?.id !== approvedId || !run.ended_at) return;
+  approvedId = null;
+  if (run.state !== "pushed" || mode !== "idle") {
+    actions = 0;
+  } else if (actions >= MAX_ACTIONS) {
+    actions = 0;
+    notice = `Not grasped in ${MAX_ACTIONS} actions. Check the object and the wall.`;
+    update();
+  } else {
+    // A grasp that missed may have left the scene as it was, and would be proposed again.
+    command(() => look({ exclude: run.action?.expect === "grasp" ? [run.action] : [] }));
+  }
+}
+
+function spend() {
+  spentId = shown?.id;
+  return spentId;
+}
+
+async function approve() {
+  approvedId = (await post(`/proposals/${spend()}/approve`)).id;
+  actions += 1;
+}
+
+async function look(options) {
+  spend();
+  await post("/proposals", options);
+}
+
+async function newScene() {
+  actions = 0;
+  const { mode } = await post("/sim/scene", randomScene());
+  if (mode === "idle") await look();
+}
+
+/** Not a command: it waits for none, and is never disabled. */
+async function stop() {
+  try {
+    await post("/stop");
+  } catch (error) {
+    notice = `Stop was not confirmed. Use the emergency stop. ${error.message}`;
+    update();
+  }
+}
+
+async function command(work) {
+  working = true;
+  notice = "";
+  outcome = null;
+  update();
+  try {
+    await work();
+  } catch (error) {
+    notice = error.message;
+    if (error.status === 0) spentId = null; // It may never have arrived.
+  }
+  working = false;
+  update();
+}
+
+/** Ignores the later clicks of a double click, and the repeats of a held key. */
+function onPress(id, work) {
+  byId(id).addEventListener("click", (event) => event.detail <= 1 && command(work));
+  byId(id).addEventListener("keydown", (event) => event.repeat && event.preventDefault());
+}

@@ -1,0 +1,20 @@
+// Small DOM verbs. Text only ever enters the page as text.
+
+export const byId = (id) => document.getElementById(id);
+
+export function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+/** Leaves unchanged text alone, so that a screen reader does not repeat it at each heartbeat. */
+export function write(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+export function showPicture(image, url) {
+  URL.revokeObjectURL(image.src);
+  image.src = url;
+  image.hidden = false;
+}

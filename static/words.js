@@ -1,0 +1,86 @@
+// What the operator reads, and in which tone, for each thing that the server can say.
+
+export const point = (action) => `${(action.x_m * 100).toFixed(1)}, ${(action.y_m * 100).toFixed(1)}`;
+export const degrees = (angle) => `${Number(angle.toFixed(1))}°`;
+
+export const MODES = {
+  idle: ["Ready", "go"],
+  proposed: ["Awaiting approval", "go"],
+  checking: ["Checking", "busy"],
+  running: ["Moving", "busy"],
+  stopping: ["Stopping", "danger"],
+  latched: ["Latched", "danger"],
+  lost: ["No link", "danger"],
+};
+
+export const RESULTS = {
+  running: ["Running", "busy"],
+  stopping: ["Stopping", "danger"],
+  grasped: ["Grasped", "go"],
+  pushed: ["Pushed", "busy"],
+  done: ["Done", "go"],
+  stopped: ["Stopped", "caution"],
+  failed: ["Failed", "danger"],
+  interrupted: ["Interrupted", "danger"],
+};
+
+export const STAGES = {
+  Approach: ["approach"],
+  Land: ["descend", "touch_down"],
+  Shovel: ["shovel"],
+  Close: ["close"],
+  Lift: ["lift", "back_out"],
+  Deliver: ["carry", "set_down", "release"],
+  Park: ["park"],
+};
+
+const PHASES = {
+  approach: "Flying to the landing point.",
+  descend: "Coming down.",
+  touch_down: "Feeling for the table.",
+  shovel: "Sliding the lower fingertip towards the point.",
+  close: "Closing the fingers.",
+  lift: "Lifting.",
+  back_out: "Backing away.",
+  carry: "Carrying the object to the drop-off.",
+  set_down: "Setting the object down.",
+  release: "Opening the fingers.",
+  park: "Returning to park.",
+};
+
+const LATCHES = { stop: "Stopped", fault: "Fault", interrupted: "Interrupted" };
+const NO_ACTION = {
+  no_target: "Nothing to pick",
+  no_wall: "No wall to push against",
+  no_safe_action: "No safe action",
+};
+
+export function robotBadge(robot) {
+  if (robot === "none") return ["No robot", "plain"];
+  return robot === "sim" ? ["Simulated", "busy"] : [robot, "caution"];
+}
+
+/** The headline, the sentence under it and the tone. `proposal` is the one that stands, if any. */
+export function verdict({ state, linked, proposal, working, outcome }) {
+  if (!linked) {
+    return ["No link to the server", "This page cannot stop the arm. Trying again.", "danger"];
+  }
+  if (state.robot === "none") {
+    return ["Prediction only", "This server has no robot. Send frames to POST /predict.", "plain"];
+  }
+  if (state.mode === "stopping") return ["Stopping", "Waiting for the arm to be still.", "danger"];
+  if (state.latch) {
+    const { cause, detail } = state.latch;
+    return [LATCHES[cause], `${detail} Nothing moves until you press Reset.`, "danger"];
+  }
+  if (state.mode === "checking") return ["Checking", "Looking again before moving.", "busy"];
+  if (state.mode === "running") return ["Moving", PHASES[state.run.phase] ?? "Starting.", "busy"];
+  if (proposal?.action) {
+    const grasps = proposal.action.expect === "grasp";
+    return [grasps ? "Shovel and grasp" : "Push towards the wall", proposal.reason, "go"];
+  }
+  if (proposal) return [NO_ACTION[proposal.status], proposal.reason, "caution"];
+  if (working || state.proposal) return ["Looking", "", "busy"];
+  if (outcome === "grasped") return ["Grasped", "The object is at the drop-off.", "go"];
+  return ["No proposal", "Press Look again for a new one.", "plain"];
+}
