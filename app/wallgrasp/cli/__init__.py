@@ -5,6 +5,7 @@ import sys
 import typer
 
 from wallgrasp.cli.frames import frame, predict
+from wallgrasp.cli.learning import evaluate, train
 from wallgrasp.cli.serving import serve, token
 
 app = typer.Typer(
@@ -14,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, token, predict, frame):
+for command in (serve, token, predict, frame, train, evaluate):
     app.command()(command)
 
 
