@@ -30,9 +30,15 @@ export const picture = async (path) => URL.createObjectURL(await (await send("GE
 
 /** Reports each state, and null when the link is lost. Returns once the session has ended. */
 export async function watchState(onState) {
+  let link;
+  // A browser opens six connections to a server. Streams of hidden tabs could take them all, and
+  // leave none for Stop.
+  document.addEventListener("visibilitychange", () => document.hidden && link?.abort());
   for (;;) {
+    if (document.hidden) await untilEvent(document, "visibilitychange");
+    link = new AbortController();
     try {
-      await readEvents(onState);
+      await readEvents(onState, link);
     } catch (error) {
       if (error.status === 401) return localStorage.removeItem(KEY);
     }
@@ -41,8 +47,10 @@ export async function watchState(onState) {
   }
 }
 
-async function readEvents(onState) {
-  const link = new AbortController();
+const untilEvent = (target, name) =>
+  new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
+
+async function readEvents(onState, link) {
   const giveUpSoon = () => setTimeout(() => link.abort(), SILENCE_MS);
   let watchdog = giveUpSoon();
   const response = await send("GET", "/events", undefined, link.signal);

@@ -15,9 +15,10 @@ MARGIN_M = 0.08
 """How much of the height map is shown around the workspace."""
 PIXELS_PER_M = 800
 SIDE_PX = round((WORKSPACE_M + 2 * MARGIN_M) * PIXELS_PER_M)
-BRIGHTEST_HEIGHT_M = 0.06
-EDGE_M = 0.004
-HEAT_OPACITY = 0.85
+GREY_OF_HEIGHT = ((0.002, 0.008, 0.03, 0.10), (46, 85, 170, 235))
+"""Heights in metres and their greys: flat through the table's noise, steep for a low wall."""
+OPACITY_OF_Q = ((0.0, 0.25), (0.55, 0.95))
+"""The height map shows through where there is no Q to read."""
 VIEW_WIDTH_PX = 848
 SHEET_COLUMNS = 4
 BAND_PX = 40
@@ -29,6 +30,7 @@ PALE: Color = (200, 208, 218)
 ACTION: Color = (255, 106, 61)
 """Outside the scale's hues, and outlined so that it does not depend on hue at all."""
 
+_HATCHING = np.where(np.indices((SIDE_PX, SIDE_PX)).sum(axis=0) % 8, 22, 58).astype(np.uint8)
 _RAMP = np.arange(256, dtype=np.uint8)[None]
 SCALE = cv2.applyColorMap(_RAMP, cv2.COLORMAP_VIRIDIS)[0, :, ::-1]
 """Q from 0 to 1, the same in every picture. Viridis reads alike with any colour vision."""
@@ -95,19 +97,22 @@ def draw_view(frame: Frame, prediction: Prediction) -> Rgb:
 def _heatmap(relief: Rgb, q_map: Field, prediction: Prediction, angle_deg: float) -> Rgb:
     picture, margin_px = relief.copy(), round(MARGIN_M * PIXELS_PER_M)
     inside = picture[margin_px:-margin_px, margin_px:-margin_px]
-    heat = cv2.resize(_colored(q_map[::-1]), inside.shape[:2], interpolation=cv2.INTER_NEAREST)
-    tinted = cv2.addWeighted(heat, HEAT_OPACITY, inside, 1 - HEAT_OPACITY, 0)
-    # The relief's edges are its only white, and stay visible through the heat.
-    inside[:] = np.where(inside == 255, tinted // 2 + 96, tinted)
+    zoom = len(inside) // len(q_map)
+    cells = q_map[::-1]
+    heat, opacity = (
+        layer.repeat(zoom, axis=0).repeat(zoom, axis=1)
+        for layer in (_colored(cells), np.interp(cells, *OPACITY_OF_Q).astype(np.float32))
+    )
+    inside[:] = cv2.blendLinear(heat, inside, opacity, 1 - opacity)
 
     for cm in range(0, round(WORKSPACE_M * 100) + 1, 10):
         x, y = _from_above((cm / 100, cm / 100)).round().astype(int).tolist()
-        _write(picture, str(cm), x - 5 * len(str(cm)), SIDE_PX - 8, 0.45)
-        _write(picture, str(cm), 6, y + 5, 0.45)
-    _write(picture, "cm", 6, SIDE_PX - 8, 0.45)
+        _write(picture, str(cm), x - 6 * len(str(cm)), SIDE_PX - 10, 0.6)
+        _write(picture, str(cm), 8, y + 6, 0.6)
+    _write(picture, "cm", 8, SIDE_PX - 10, 0.6)
 
     if prediction.target:
-        _outline(picture, _from_above(prediction.target.outline_m), WHITE, 1)
+        _outline(picture, _from_above(prediction.target.outline_m), WHITE, 2)
     action = prediction.action
     if action and math.isclose(action.angle_deg, angle_deg, abs_tol=0.01):
         _stroke(picture, *_from_above([action.start_m, (action.x_m, action.y_m)]))
@@ -115,19 +120,12 @@ def _heatmap(relief: Rgb, q_map: Field, prediction: Prediction, angle_deg: float
 
 
 def _relief(height_m: Field) -> Rgb:
-    """Higher is lighter, steps are edged in white, and what was not seen is hatched."""
+    """Higher is lighter, and what was not seen is hatched."""
     shown = height_m[MAP_GRID.window(WORKSPACE_M + 2 * MARGIN_M)][::-1]
-    known = cv2.medianBlur(np.nan_to_num(shown), 3)
     size = (SIDE_PX, SIDE_PX)
-    smooth = np.asarray(cv2.resize(known, size, interpolation=cv2.INTER_LINEAR), np.float32)
-    # The square root keeps a 5 mm wall apart from the table.
-    grey = (44 + 170 * np.sqrt(np.clip(smooth / BRIGHTEST_HEIGHT_M, 0.01, 1))).astype(np.uint8)
+    grey = np.interp(np.nan_to_num(shown), *GREY_OF_HEIGHT).astype(np.uint8)
     unseen = cv2.resize(np.isnan(shown).astype(np.uint8), size, interpolation=cv2.INTER_NEAREST)
-    stripes = np.add.outer(np.arange(SIDE_PX), np.arange(SIDE_PX)) % 8 == 0
-    grey = np.where(unseen, np.where(stripes, 58, 22), grey).astype(np.uint8)
-    raised = (smooth > EDGE_M).astype(np.uint8)
-    grey[raised > cv2.erode(raised, np.ones((3, 3), np.uint8))] = 255
-    return np.dstack([grey] * 3)
+    return np.dstack([np.where(unseen, _HATCHING, cv2.resize(grey, size))] * 3)
 
 
 def _depth_in_grey(frame: Frame) -> Rgb:
