@@ -26,6 +26,9 @@ def train(
         int, Option(min=1000, help="States kept for replay, at 58 kB each.")
     ] = 60_000,
     seed: Annotated[int, Option(min=0, max=1_000_000)] = 0,
+    bfloat16: Annotated[
+        bool, Option(help="Learn in 16 bits: faster where the processor has them.")
+    ] = False,
     workers: Workers = None,
 ) -> None:
     """Train the KI-DQN in the simulator. Ctrl-C saves; the same command resumes."""
@@ -47,7 +50,10 @@ def train(
         raise InputError(f"another wallgrasp train is using {out}") from None
     with lock, Progress() as progress:
         torch.set_num_threads(max(1, cpu_count() // 4))  # The simulators need the cores more.
-        training, stop = Training(Recipe(minutes, batch_size, capacity, seed), out), Event()
+        training, stop = (
+            Training(Recipe(minutes, batch_size, capacity, seed, bfloat16), out),
+            Event(),
+        )
         signal.signal(signal.SIGINT, lambda *_: stop.set())
         bar, shown = progress.add_task("starting", total=minutes), -1
 

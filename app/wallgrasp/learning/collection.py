@@ -169,7 +169,6 @@ def collect(
     weights: Path, suites: dict[str, float], first_seed: int, scenes: int, out: Path
 ) -> Path:
     """Play `scenes` scenes drawn from the suites by their shares, and save the experience."""
-    torch.set_num_threads(1)
     rng = np.random.default_rng(first_seed)
     collector = _Collector(load_weights(weights).frozen(), rng)
     shares = np.array(list(suites.values())) / sum(suites.values())

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
 from scipy.stats import binomtest
 
 from wallgrasp.learning.players import BASELINES, Player, planner_player
@@ -71,7 +70,6 @@ def play_all(
     policy: str | Path, suite: str, seeds: Sequence[int], use_color: bool = True
 ) -> list[Trial]:
     """One worker's share. `policy` is a weight file or the name of a baseline."""
-    torch.set_num_threads(1)
     player = (
         BASELINES[policy]
         if isinstance(policy, str)

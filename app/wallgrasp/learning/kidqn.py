@@ -49,9 +49,10 @@ class Losses:
 
 
 class Learner:
-    def __init__(self, network: QNetwork, replay: Replay) -> None:
+    def __init__(self, network: QNetwork, replay: Replay, bfloat16: bool = False) -> None:
         self.network, self.replay, self.updates = network, replay, 0
         self.optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
+        self._precision = torch.autocast(replay.values.device.type, torch.bfloat16, bfloat16)
         self._target: QNetwork | None = None
 
     def update(self, batch_size: int, learning_rate: float) -> Losses:
@@ -70,7 +71,8 @@ class Learner:
             symmetry.views(recoloured(batch.views)),
             symmetry.angles(batch.angles_rad),
         )
-        out = Output(*map(symmetry.undo, self.network.train()(views, angles_rad)))
+        with self._precision:
+            out = Output(*map(symmetry.undo, self.network.train()(views, angles_rad)))
 
         # Q is a sigmoid, so cross-entropy gives its logit the gradient Q − y of equation 5.
         q = out.q.detach().sigmoid()
@@ -109,6 +111,7 @@ class Learner:
         values = self.replay.values
         if len(missing := rows[wanted & values[rows].isnan()].unique()):
             states = self.replay.rows[missing]
-            q = target(states.views, states.angles_rad).q.sigmoid()
+            with self._precision:
+                q = target(states.views, states.angles_rad).q.sigmoid()
             values[missing] = (q * on_object(states.marks)).amax(dim=(1, 2, 3))
         return torch.where(wanted, values[rows], 0)

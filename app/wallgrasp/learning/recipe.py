@@ -14,6 +14,7 @@ class Recipe:
     capacity: int
     """States kept for replay, in memory and on disk: 58 kB each."""
     seed: int = 0
+    bfloat16: bool = False
     suites: dict[str, float] = field(
         default_factory=lambda: {"low": 0.25, "tall": 0.1, "varied": 0.25, "tabletop": 0.4}
     )

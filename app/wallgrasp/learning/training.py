@@ -51,7 +51,7 @@ class Training:
         torch.manual_seed(recipe.seed)
         device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         network = QNetwork().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._learner = Learner(network, Replay(recipe.capacity, device))
+        self._learner = Learner(network, Replay(recipe.capacity, device), recipe.bfloat16)
         self._shard_folder.mkdir(parents=True, exist_ok=True)
         if self._checkpoint.exists():
             self._resume(device)

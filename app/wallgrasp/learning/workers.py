@@ -28,9 +28,13 @@ def working(
     def pump() -> None:
         # Ctrl-C reaches the whole process group; the learner decides what it means.
         pool = Parallel(
-            workers, return_as="generator_unordered", pre_dispatch="n_jobs", batch_size=1,
-            initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN),
-        )  # fmt: skip
+            max(workers, 2),  # Given 1, joblib would run the jobs in this process.
+            return_as="generator_unordered",
+            pre_dispatch=workers,
+            batch_size=1,
+            initializer=signal.signal,
+            initargs=(signal.SIGINT, signal.SIG_IGN),
+        )
         for result in pool(jobs()):
             results.put(result)
 

@@ -71,7 +71,7 @@ class QNetwork(nn.Module):
             outward = (outward / outward.new_tensor([WINDOW_ALONG / 2, WINDOW_ACROSS / 2])).view(
                 -1, *ACTION_GRID.shape, 2
             )
-        turned = functional.grid_sample(scene, inward, align_corners=False)
+        turned = functional.grid_sample(scene.float(), inward, align_corners=False)
         turned = (
             turned.unflatten(2, (directions, WINDOW_ACROSS)).permute(0, 2, 3, 4, 1).flatten(0, 1)
         )

@@ -39,6 +39,8 @@ class UNet(nn.Module):
         self.up_middle = nn.Sequential(Layer(middle, middle), Layer(middle, fine, size=1))
         self.up_fine = Layer(fine, fine)
         self.head = nn.Conv2d(fine, 4 * outputs, 3, padding=1)
+        if self.head.bias is not None:
+            nn.init.constant_(self.head.bias, -3)  # Most of a table is neither object nor wall.
 
     def forward(self, image: Tensor) -> Tensor:
         fine = self.down_fine(image)
