@@ -7,9 +7,38 @@ from threading import Event
 import numpy as np
 
 from wallgrasp.devices.faults import RobotError
-from wallgrasp.devices.protocols import Robot
-from wallgrasp.geometry.motion import Grip, Motion, Move, Phase, Push, Shift, Step, closing_stages
+from wallgrasp.devices.protocols import HELD_WIDTH_M, Robot, RobotState
+from wallgrasp.geometry.arrays import Transform
+from wallgrasp.geometry.motion import (
+    Activate,
+    Grip,
+    Motion,
+    Move,
+    Phase,
+    Push,
+    Shift,
+    Step,
+    closing_stages,
+)
+from wallgrasp.geometry.poses import coincide
 from wallgrasp.geometry.site import Site
+from wallgrasp.geometry.tool import Tool
+
+DROPPED = "The object was dropped on the way. Find it and clear it, then reset."
+
+
+def require_start(motion: Motion, state: RobotState, park: Transform | None, tool: Tool) -> None:
+    """Raise `RobotError` unless the robot is where the Motion was planned from."""
+    if motion.start is not None:
+        if not coincide(state.tool_to_workspace, motion.start):
+            raise RobotError("The tool has moved since this was proposed. Ask for a new proposal.")
+    elif park is None:
+        raise RobotError("No park pose has been taught. Calibrate the cell first.")
+    elif (
+        not coincide(state.tool_to_workspace, park)
+        or state.opening_m < tool.opening_m - HELD_WIDTH_M
+    ):
+        raise RobotError("The tool is not parked with its fingers open. Recover it first.")
 
 
 def perform(
@@ -18,6 +47,7 @@ def perform(
     site: Site,
     halt: Event,
     on_phase: Callable[[Phase], None] = lambda phase: None,
+    before_step: Callable[[Step], None] = lambda step: None,
 ) -> bool:
     """Run a Motion on a prepared robot, and say whether it took the `if_held` ending.
 
@@ -26,12 +56,14 @@ def perform(
     performer = _Performer(robot, site, halt)
     for step in motion.steps:
         on_phase(step.phase)
+        before_step(step)
         performer.take(step)
     held = performer.closed and robot.holds_object(halt)
     for step in motion.if_held if held else motion.if_empty:
         on_phase(step.phase)
         if held and step.phase is Phase.SET_DOWN and not robot.holds_object(halt):
-            raise RobotError("The object was dropped on the way. Find it and clear it, then reset.")
+            raise RobotError(DROPPED)
+        before_step(step)
         performer.take(step)
     return held
 
@@ -48,7 +80,9 @@ class _Performer:
             self._travel(step)
             return
         self.closed = step.close
-        if step.close:
+        if isinstance(step, Activate):
+            self.robot.activate(self.halt)
+        elif step.close:
             self._close(step.phase)
         elif not self.robot.grip(self.site.tool.opening_m, self.halt):
             raise RobotError("The fingers could not open. Clear what blocks them, then reset.")

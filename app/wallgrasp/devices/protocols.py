@@ -9,6 +9,9 @@ from wallgrasp.geometry.arrays import Rgb, Transform
 from wallgrasp.geometry.motion import Motion
 from wallgrasp.perception.frame import Frame
 
+HELD_WIDTH_M = 0.004
+"""Fingers nearer than this to shut hold nothing, and nearer than this to open are open."""
+
 
 @dataclass(frozen=True, eq=False)
 class RobotState:
@@ -35,7 +38,10 @@ class Robot(Protocol):
         """The robot now."""
 
     def prepare(self, motion: Motion) -> None:
-        """Get ready for an approved Motion without moving, or raise `RobotError`."""
+        """Get ready for an approved Motion without moving, or raise `RobotError`.
+
+        It refuses unless the tool is where the Motion starts.
+        """
 
     def finish(self) -> None:
         """Undo `prepare`, however the Motion ended. Never raises."""
@@ -45,6 +51,9 @@ class Robot(Protocol):
 
     def grip(self, opening_m: float, halt: Event) -> bool:
         """Move the fingers. True on reaching the opening, False if something blocked them."""
+
+    def activate(self, halt: Event) -> None:
+        """Make the gripper ready, if it is not, and leave the fingers open."""
 
     def holds_object(self, halt: Event) -> bool:
         """Whether closed fingers have something between them now."""

@@ -71,16 +71,25 @@ class Grip:
     close: bool
 
 
+@dataclass(frozen=True)
+class Activate(Grip):
+    """Wake the gripper if it needs it. The fingers run their whole stroke, and end open."""
+
+    close: bool = False
+
+
 Step: TypeAlias = Move | Push | Grip
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Motion:
     """Steps, then one of two endings, chosen by whether the fingers hold something."""
 
     steps: tuple[Step, ...]
     if_held: tuple[Step, ...] = ()
     if_empty: tuple[Step, ...] = ()
+    start: Transform | None = None
+    """Where the tool must be when it begins. None means at park, with the fingers open."""
 
 
 def closing_stages(tool: Tool, pose: Transform) -> list[tuple[Vector, float]]:

@@ -51,6 +51,12 @@ def turn_between(start: Transform, end: Transform) -> Vector:
     return np.asarray(cv2.Rodrigues(end[:3, :3] @ start[:3, :3].T)[0], np.float64).ravel()
 
 
+def coincide(one: Transform, other: Transform, within_m: float = 0.005) -> bool:
+    """Whether two poses agree to this distance, a turn counting as its arc at 20 cm."""
+    turn_rad = np.linalg.norm(turn_between(one, other))
+    return bool(max(math.dist(one[:3, 3], other[:3, 3]), 0.2 * turn_rad) <= within_m)
+
+
 def between(start: Transform, end: Transform, fraction: float) -> Transform:
     """The pose part of the way along a straight move, turning at a steady rate."""
     pose = start + fraction * (end - start)

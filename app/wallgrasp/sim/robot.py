@@ -4,20 +4,17 @@ import math
 import time
 from threading import Event
 
-import numpy as np
-
-from wallgrasp.devices.faults import HaltedError, RobotError
-from wallgrasp.devices.protocols import RobotState
+from wallgrasp.devices.faults import HaltedError
+from wallgrasp.devices.performance import require_start
+from wallgrasp.devices.protocols import HELD_WIDTH_M, RobotState
 from wallgrasp.geometry.arrays import Transform
 from wallgrasp.geometry.motion import Motion
+from wallgrasp.geometry.route import TURN_RADIUS_M
 from wallgrasp.sim.world import TICK_S, Joints, World, to_joints
 
-TURN_RADIUS_M = 0.25
-"""Turning counts as travel of a point this far from the tip."""
 SETTLING_TICKS = 4
 """The servos trail their setpoint by about two ticks."""
 STALL_TICKS = 3
-HELD_WIDTH_M = 0.004
 
 
 class SimRobot:
@@ -36,12 +33,8 @@ class SimRobot:
             return RobotState(world.tool_to_workspace, world.opening_m, math.hypot(*world.force_n))
 
     def prepare(self, motion: Motion) -> None:
-        if self._park is None:
-            return
-        state = self.state()
-        parked = np.allclose(state.tool_to_workspace, self._park, atol=0.005)
-        if not parked or state.opening_m < self.world.tool.opening_m - HELD_WIDTH_M:
-            raise RobotError("The tool is not parked. Lay a new scene to park it.")
+        if self._park is not None:
+            require_start(motion, self.state(), self._park, self.world.tool)
 
     def finish(self) -> None:
         """A simulated robot holds no connection to give back."""
@@ -68,6 +61,10 @@ class SimRobot:
             if still_ticks == STALL_TICKS:
                 return False
         return True
+
+    def activate(self, halt: Event) -> None:
+        """A simulated gripper is always ready."""
+        self.grip(self.world.tool.opening_m, halt)
 
     def holds_object(self, halt: Event) -> bool:
         """Judged as a real gripper would, by the width at which the fingers stall."""

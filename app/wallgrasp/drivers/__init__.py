@@ -1,0 +1,1 @@
+"""Real devices. Each vendor's library runs in a child process that may hang or crash freely."""

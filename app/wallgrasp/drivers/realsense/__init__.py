@@ -1,0 +1,1 @@
+"""A RealSense depth camera, or a recording of one."""

@@ -1,0 +1,1 @@
+"""The simulated world behind the vendors' protocols, so that the real drivers need no hardware."""
