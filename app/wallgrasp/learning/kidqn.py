@@ -11,6 +11,7 @@ from wallgrasp.learning.augmentation import Symmetry, recoloured
 from wallgrasp.learning.experience import ACTIONS, NONE
 from wallgrasp.learning.replay import Replay
 from wallgrasp.policy.network import Output, QNetwork
+from wallgrasp.policy.turning import Turns
 from wallgrasp.policy.view import VIEW_GRID
 
 DISCOUNT = 0.7
@@ -67,12 +68,10 @@ class Learner:
         )
 
         symmetry = Symmetry.random()
-        views, angles_rad = (
-            symmetry.views(recoloured(batch.views)),
-            symmetry.angles(batch.angles_rad),
-        )
+        views = symmetry.views(recoloured(batch.views))
+        turns = Turns.of(symmetry.angles(batch.angles_rad))
         with self._precision:
-            out = Output(*map(symmetry.undo, self.network.train()(views, angles_rad)))
+            out = Output(*map(symmetry.undo, self.network.train()(views, turns)))
 
         # Q is a sigmoid, so cross-entropy gives its logit the gradient Q − y of equation 5.
         q = out.q.detach().sigmoid()
@@ -111,7 +110,8 @@ class Learner:
         values = self.replay.values
         if len(missing := rows[wanted & values[rows].isnan()].unique()):
             states = self.replay.rows[missing]
+            turns = Turns.of(states.angles_rad)
             with self._precision:
-                q = target(states.views, states.angles_rad).q.sigmoid()
+                q = target(states.views, turns).q.sigmoid()
             values[missing] = (q * on_object(states.marks)).amax(dim=(1, 2, 3))
         return torch.where(wanted, values[rows], 0)

@@ -11,8 +11,9 @@ from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception import masks
 from wallgrasp.perception.frame import Frame
+from wallgrasp.perception.holes import small_holes
 from wallgrasp.perception.plausibility import check_view
-from wallgrasp.perception.projection import probe, sampling_stride, scatter
+from wallgrasp.perception.projection import paint, probe, sampling_stride, scatter
 from wallgrasp.perception.table import fit_table
 from wallgrasp.wire.camera import Intrinsics
 
@@ -20,9 +21,8 @@ RAISED_M = 0.008
 """One cell lower than this cannot be told from table."""
 LOW_WALL_M = 0.0035
 """A patch 2.5 cm across that averages more than this, and more than the noise, is not table."""
-HOLE_M = 0.03
-"""Unseen patches up to this far across, ringed by seen table, are table."""
-FARTHEST_M = 20.0
+FARTHEST_M = 1e6
+"""Far past any sensor, so that a wrong depth scale is still seen for what it is."""
 
 _CENTRE_M = np.array([WORKSPACE_M / 2, WORKSPACE_M / 2, 0])
 
@@ -67,13 +67,12 @@ def survey(frame: Frame, site: Site) -> HeightMap:
     ceiling_m, hidden_m, void = probe(depth_m, lens, workspace_to_camera, pixels, ~in_apron)
     # A gap between samples, as on a far or slanting table, is seen to be empty down to z = 0.
     gaps = unseen & ((ceiling_m > 0) | void)
-    gaps &= ~_holes(gaps, raised)
+    gaps &= ~small_holes(gaps, raised)
     void &= gaps
     unknown = gaps & ~void & ~in_apron
     top_m = np.where(unknown, ceiling_m, np.maximum(measured_m, RAISED_M) * raised)
     if color is not None:
-        color[-1, -1] = 0  # The pixel of every cell that is out of view.
-        color = color.reshape(-1, 3).take(pixels, axis=0)
+        color = paint(color, pixels, *depth_m.shape)
     chart = HeightMap(
         height_m, raised, unknown, void, top_m, hidden_m, color, table.noise_m, camera_m
     )
@@ -81,7 +80,7 @@ def survey(frame: Frame, site: Site) -> HeightMap:
 
 
 def _resample(frame: Frame, distance_m: float) -> tuple[Field, Rgb | None, Vector]:
-    """Depth in metres and colour, free of distortion and no finer than the map needs."""
+    """Depth in metres, no finer than the map needs, and colour; both free of distortion."""
     intrinsics = frame.camera.intrinsics
     stride = min(sampling_stride(intrinsics.fx, max(distance_m, 0.2)), min(frame.depth.shape) // 16)
     with np.errstate(over="ignore", invalid="ignore"):
@@ -89,16 +88,14 @@ def _resample(frame: Frame, distance_m: float) -> tuple[Field, Rgb | None, Vecto
             frame.depth[::stride, ::stride], frame.camera.depth_scale_m, dtype=np.float32, order="C"
         )
     depth_m[~((depth_m > 0) & (depth_m < FARTHEST_M))] = 0
-    color = frame.color
-    if color is not None:
-        color = np.asarray(
-            cv2.resize(color, depth_m.shape[::-1], interpolation=cv2.INTER_NEAREST), np.uint8
-        )
+    # One memory layout, so that `paint` is compiled once.
+    color = None if frame.color is None else np.require(frame.color, requirements=("C", "W"))
     if any(intrinsics.distortion or ()):
         sources = _undistortion(intrinsics, stride, depth_m.shape)
         depth_m = np.asarray(cv2.remap(depth_m, *sources, cv2.INTER_NEAREST), np.float32)
         if color is not None:
-            color = np.asarray(cv2.remap(color, *sources, cv2.INTER_NEAREST), np.uint8)
+            small = cv2.resize(color, depth_m.shape[::-1], interpolation=cv2.INTER_NEAREST)
+            color = np.asarray(cv2.remap(small, *sources, cv2.INTER_NEAREST), np.uint8)
     return (
         depth_m,
         color,
@@ -132,14 +129,6 @@ def _apron(apron_m: float) -> Mask:
     apron[MAP_GRID.window(WORKSPACE_M + 2 * apron_m)] = True
     apron[MAP_GRID.window(WORKSPACE_M)] = False
     return apron
-
-
-def _holes(gaps: Mask, raised: Mask) -> Mask:
-    """The gaps that are small and ringed by table."""
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(gaps.view(np.uint8), connectivity=4)
-    is_hole = boxes[:, 2:4].max(axis=1) <= round(HOLE_M / MAP_GRID.cell_m)
-    is_hole[labels[masks.grown(raised, MAP_GRID.cell_m)]] = False
-    return np.asarray(is_hole.take(labels))
 
 
 def _with_fixtures(chart: HeightMap, site: Site) -> HeightMap:

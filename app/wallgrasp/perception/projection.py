@@ -1,6 +1,6 @@
-"""The two per-pixel loops behind the height map: depth down onto the table, and back again.
+"""The per-pixel loops behind the height map: depth down onto the table, and back again.
 
-Both take `lens` = (fx, fy, cx, cy) and depth in metres with zero for missing.
+They take `lens` = (fx, fy, cx, cy) and depth in metres with zero for missing.
 """
 
 import math
@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from wallgrasp.geometry.arrays import Field, Mask, Transform, Vector
+from wallgrasp.geometry.arrays import Field, Mask, Rgb, Transform, Vector
 from wallgrasp.geometry.compiled import compiled
 from wallgrasp.geometry.grid import MAP_GRID
 
@@ -28,27 +28,27 @@ _CELLS, _CELL_M, _ORIGIN_M = MAP_GRID.cells, MAP_GRID.cell_m, MAP_GRID.origin_m
 def scatter(
     depth_m: Field, lens: Vector, camera_to_workspace: Transform
 ) -> tuple[Field, NDArray[np.int32]]:
-    """Each map cell's highest point and the flat index of its pixel; NaN and -1 if it has none."""
+    """Each map cell's highest point and the flat index of a pixel in it; NaN and -1 if it has none."""
     rows, columns = depth_m.shape
     fx, fy, cx, cy = lens
-    pose = camera_to_workspace
-    height_m = np.full((_CELLS, _CELLS), np.nan, np.float32)
+    # Read once into scalars, or the compiler must reload them after every store.
+    xu, xv, xd, x_cells = camera_to_workspace[0] / _CELL_M
+    yu, yv, yd, y_cells = camera_to_workspace[1] / _CELL_M
+    zu, zv, zd, z_m = camera_to_workspace[2]
+    x_cells, y_cells = x_cells - _ORIGIN_M / _CELL_M, y_cells - _ORIGIN_M / _CELL_M
+    rights = (np.arange(columns) - cx) / fx
+    height_m = np.full((_CELLS, _CELLS), -np.inf, np.float32)
     pixels = np.full((_CELLS, _CELLS), -1, np.int32)
     for v in range(1, rows - 1):
         down = (v - cy) / fy
-        x0, y0, z0 = (
-            pose[0, 1] * down + pose[0, 2],
-            pose[1, 1] * down + pose[1, 2],
-            pose[2, 1] * down + pose[2, 2],
-        )
+        x0, y0, z0 = xv * down + xd, yv * down + yd, zv * down + zd
         for u in range(1, columns - 1):
             d = depth_m[v, u]
             if d == 0:
                 continue
-            right = (u - cx) * (1 / fx)
-            column = (pose[0, 3] + d * (pose[0, 0] * right + x0) - _ORIGIN_M) * (1 / _CELL_M)
-            row = (pose[1, 3] + d * (pose[1, 0] * right + y0) - _ORIGIN_M) * (1 / _CELL_M)
-            z = pose[2, 3] + d * (pose[2, 0] * right + z0)
+            column = x_cells + d * (xu * rights[u] + x0)
+            row = y_cells + d * (yu * rights[u] + y0)
+            z = np.float32(z_m + d * (zu * rights[u] + z0))
             if not (0 <= column < _CELLS and 0 <= row < _CELLS and z > BELOW_TABLE_M):
                 continue
             if z > DEPTH_SLACK_M:
@@ -57,10 +57,10 @@ def scatter(
                     depth_m[v - 1, u], d, depth_m[v + 1, u], jump_m
                 ) or _hangs_between(depth_m[v, u - 1], d, depth_m[v, u + 1], jump_m):
                     continue
-            cell = int(row), int(column)
-            if not z <= height_m[cell]:
-                height_m[cell], pixels[cell] = z, v * columns + u
-    return height_m, pixels
+            # Noise makes "is it higher?" a coin toss, so this is written without a branch.
+            cell = np.uint32(row), np.uint32(column)
+            height_m[cell], pixels[cell] = max(height_m[cell], z), v * columns + u
+    return np.where(pixels < 0, np.float32(np.nan), height_m), pixels
 
 
 @compiled
@@ -121,6 +121,23 @@ def probe(
                     hidden_m[row, column] = z
                 z += max(0.004, 0.1 * z)
     return ceiling_m, hidden_m, void
+
+
+@compiled
+def paint(color: Rgb, pixels: NDArray[np.int32], rows: int, columns: int) -> Rgb:
+    """Each map cell's colour, or black. `pixels` index the same view at `rows` × `columns`."""
+    source_rows = np.arange(rows) * color.shape[0] // rows
+    source_columns = np.arange(columns) * color.shape[1] // columns
+    painted = np.zeros((_CELLS, _CELLS, 3), np.uint8)
+    for row in range(_CELLS):
+        for column in range(_CELLS):
+            pixel = pixels[row, column]
+            if pixel >= 0:
+                v = int((pixel + 0.5) * (1 / columns))
+                source = color[source_rows[v], source_columns[pixel - v * columns]]
+                for channel in range(3):
+                    painted[row, column, channel] = source[channel]
+    return painted
 
 
 def sampling_stride(focal_px: float, distance_m: float) -> int:

@@ -16,4 +16,4 @@ def rehearsal_frame() -> Frame:
         depth_scale_m=0.001,
         camera_to_workspace=((1, 0, 0, 0.2), (0, -1, 0, 0.2), (0, 0, -1, 0.7), (0, 0, 0, 1)),
     )
-    return Frame(depth_mm, camera)
+    return Frame(depth_mm, camera, np.dstack([(depth_mm % 256).astype(np.uint8)] * 3))

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import torch
 
 from wallgrasp.geometry.arrays import Field, Mask
 from wallgrasp.policy.network import QNetwork
+from wallgrasp.policy.turning import Turns
 from wallgrasp.policy.view import View, on_map
 
 
@@ -23,6 +25,11 @@ class Scores:
 
 @torch.inference_mode()
 def score(network: QNetwork, view: View, angles_rad: Sequence[float]) -> Scores:
-    output = network(torch.from_numpy(view)[None], torch.tensor([angles_rad], dtype=torch.float32))
+    output = network(torch.from_numpy(view)[None], _turns(*angles_rad))
     q, grasp, (flat, standing) = (logits[0].sigmoid().numpy() for logits in output)
     return Scores(q, grasp, on_map(flat), on_map(standing))
+
+
+@lru_cache(maxsize=16)
+def _turns(*angles_rad: float) -> Turns:
+    return Turns.of(torch.tensor([angles_rad], dtype=torch.float32))

@@ -24,14 +24,12 @@ def on_action_grid(mask: Mask) -> Mask:
 
 def suggestions(scores: Scores, wanted_m: tuple[float, float] | None) -> Iterator[Mask]:
     """Each patch that the network takes for a flat object in the workspace, by falling Q."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(
-        scores.flat.view(np.uint8), connectivity=4
-    )
+    count, labels = cv2.connectedComponents(scores.flat.view(np.uint8), connectivity=4)
     best_q, ranked = scores.q.max(axis=0), []
     for label in range(1, count):
-        if stats[label, cv2.CC_STAT_AREA] * MAP_GRID.cell_m**2 < LEAST_AREA_M2:
-            continue
         patch = labels == label
+        if np.count_nonzero(patch) * MAP_GRID.cell_m**2 < LEAST_AREA_M2:
+            continue
         q = best_q[on_action_grid(patch)]
         wanted = wanted_m is None or masks.covers(masks.grown(patch, AIM_M), wanted_m)
         if wanted and len(q) * (2 * MAP_GRID.cell_m) ** 2 >= LEAST_AREA_IN_WORKSPACE_M2:

@@ -1,0 +1,55 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from wallgrasp.cli import app
+from wallgrasp.learning.evaluation import Trial, play, play_all, summarise
+from wallgrasp.policy.weights import SHIPPED
+from wallgrasp.sim.suites import VALIDATION_SEEDS
+
+
+def test_a_collision_spoils_strict_success_and_a_failures_actions_still_count():
+    clean, bumped, failed = (
+        Trial(0, True, 1, 0, 40, None),
+        Trial(1, True, 2, 1, 60, None),
+        Trial(2, False, 15, 0, 9, None),
+    )
+    summary = summarise([clean] * 8 + [bumped, failed])
+    assert (summary.lenient.value, summary.strict.value, summary.collisions) == (0.9, 0.8, 1)
+    assert summary.actions_per_grasp.value == pytest.approx(25 / 9)
+    assert (summary.strict.low, summary.strict.high) == pytest.approx(
+        (0.490, 0.943), abs=0.001
+    )  # Wilson's table
+
+
+def test_a_refusal_is_a_failure():
+    trial = play(lambda episode: "no_wall", "low", VALIDATION_SEEDS[0])
+    assert (trial.grasped, trial.refusal) == (False, "no_wall")
+
+
+@pytest.mark.parametrize(
+    ("suite", "use_color"), [("low", True), ("low", False), ("tall", True), ("varied", True)]
+)
+def test_the_shipped_weights_grasp_without_a_collision(suite, use_color):
+    summary = summarise(play_all(SHIPPED, suite, VALIDATION_SEEDS[:12], use_color))
+    assert summary.strict.value >= 10 / 12
+    assert summary.collisions == 0
+
+
+def test_evaluate_reports_the_weights_beside_both_baselines(tmp_path):
+    arguments = [
+        "evaluate",
+        "--scenes",
+        "3",
+        "--validation",
+        "--workers",
+        "1",
+        "--json",
+        str(tmp_path / "out.json"),
+    ]
+    assert "Strict" in CliRunner().invoke(app, arguments).stdout
+    results = json.loads((tmp_path / "out.json").read_text())
+    assert [result["policy"].split("@")[0] for result in results] == ["kidqn", "scripted", "random"]
+    assert [trial["seed"] for trial in results[1]["trials"]] == list(VALIDATION_SEEDS[:3])
+    assert results[1]["summary"]["lenient"]["value"] == 1

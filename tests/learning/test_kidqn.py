@@ -1,0 +1,88 @@
+import itertools
+import math
+
+import pytest
+import torch
+
+from wallgrasp.learning.augmentation import Symmetry, recoloured
+from wallgrasp.learning.experience import NONE, Experience
+from wallgrasp.learning.kidqn import DISCOUNT, Learner, knowledge_induced_target
+from wallgrasp.learning.replay import Replay
+from wallgrasp.policy.network import Output
+
+CPU = torch.device("cpu")
+
+
+def test_equation_6_zeroes_the_table_keeps_the_object_and_backs_up_the_tried_action():
+    q = torch.tensor([[[[0.9, 0.8], [0.7, 0.6]]]])
+    on_object = torch.tensor([[[[False, True], [True, True]]]])
+    y = knowledge_induced_target(
+        q, on_object, torch.tensor([[2, NONE]]), torch.tensor([[0.25, 0.5]])
+    )
+    assert y.flatten().tolist() == pytest.approx([0, 0.8, 0.25, 0.6])
+
+
+class Table(torch.nn.Module):
+    """One Q for each state, whose number is in its view, so that the fixed point is known."""
+
+    def __init__(self):
+        super().__init__()
+        self.logits = torch.nn.Parameter(torch.zeros(3))
+
+    def forward(self, views, turns):
+        q = self.logits[views[:, 0, 0, 0].long()].view(-1, 1, 1, 1).expand(-1, 3, 40, 40)
+        return Output(q, torch.zeros_like(q), torch.zeros(len(views), 2, 80, 80))
+
+    def frozen(self):
+        copy = Table().requires_grad_(False)
+        copy.load_state_dict(self.state_dict())
+        return copy
+
+
+def test_a_push_is_worth_the_discounted_grasp_that_it_leads_to(monkeypatch):
+    monkeypatch.setattr("wallgrasp.learning.kidqn.TARGET_EVERY", 10)
+    chain = Experience.blank(3)
+    chain.views[:] = torch.arange(3).view(3, 1, 1, 1)
+    chain.marks[:] = 255
+    chain.cells[:, 0], chain.successors[:2, 0], chain.grasped[2, 0] = 5, 1, True
+    replay = Replay(4, CPU)
+    replay.add(chain)
+    replay.add(chain)  # Now the chain wraps round the ring.
+    torch.manual_seed(0)
+    learner = Learner(Table(), replay)
+    for update in range(300):
+        learner.update(4, 0.3 if update < 200 else 0.03)
+    assert learner.network.logits.sigmoid().tolist() == pytest.approx(
+        [DISCOUNT**2, DISCOUNT, 1], abs=0.04
+    )
+
+
+def test_replay_prefers_large_errors_and_weighs_them_less():
+    replay = Replay(2, CPU)
+    replay.add(Experience.blank(2))
+    replay.reprioritise(torch.tensor([0, 1]), torch.tensor([1.0, 0.1]))
+    torch.manual_seed(0)
+    rows, weights = replay.sample(4000)
+    assert (rows == 0).float().mean() == pytest.approx(1 / (1 + 0.1**0.6), abs=0.03)
+    assert weights[rows == 0].max() < 1 < weights[rows == 1].min()
+
+
+@pytest.mark.parametrize(
+    "symmetry", [Symmetry(*flags) for flags in itertools.product([False, True], repeat=3)]
+)
+def test_a_symmetry_turns_views_and_directions_alike(symmetry):
+    views = torch.zeros(1, 9, 9, 7)
+    views[0, 4 + 1, 4 + 3] = 1
+    _, row, column = symmetry.views(views)[..., 0].nonzero()[0].tolist()
+    angle_rad = symmetry.angles(torch.tensor(math.atan2(1, 3))).item()
+    assert (column - 4, row - 4) == pytest.approx(
+        (10**0.5 * math.cos(angle_rad), 10**0.5 * math.sin(angle_rad)), abs=1e-5
+    )
+    assert torch.equal(symmetry.undo(symmetry.views(views)[..., 0]), views[..., 0])
+
+
+def test_recolouring_leaves_depth_alone_and_drops_some_colour():
+    torch.manual_seed(0)
+    views = recoloured(torch.full((40, 2, 2, 7), 100, dtype=torch.uint8))
+    assert (views[..., :4] == 100).all()
+    assert 5 < (views[..., 4:].sum(dim=(1, 2, 3)) == 0).sum() < 30

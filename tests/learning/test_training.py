@@ -1,0 +1,77 @@
+import csv
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import safetensors.torch
+import torch
+
+from wallgrasp.learning.collection import collect
+from wallgrasp.learning.experience import NONE, Experience
+from wallgrasp.learning.kidqn import on_object
+from wallgrasp.learning.recipe import Recipe
+from wallgrasp.learning.training import Training
+from wallgrasp.policy.weights import SHIPPED, load_weights
+from wallgrasp.sim.suites import TRAINING_SEEDS
+from wallgrasp.wire.errors import InputError
+
+
+def test_collected_actions_lie_on_the_object_and_lead_to_later_rows(tmp_path):
+    shard = collect(SHIPPED, {"low": 1}, TRAINING_SEEDS.start, 2, tmp_path / "shard")
+    rows = Experience(**safetensors.torch.load_file(shard))
+    tried = rows.cells != NONE
+    assert on_object(rows.marks).flatten(1).gather(1, rows.cells % 1600)[tried].all()
+    assert rows.grasped.any()
+    assert (rows.successors > 0).any()
+    assert not (rows.grasped & (rows.successors > 0)).any()
+    assert (torch.arange(len(rows))[:, None] + rows.successors).max() < len(rows)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C to a process group")
+def test_training_survives_ctrl_c_and_resumes(tmp_path):
+    command = [
+        Path(sys.executable).parent / "wallgrasp",
+        "train",
+        "--out",
+        tmp_path,
+        "--batch-size",
+        "4",
+        "--capacity",
+        "1000",
+    ]
+
+    def progress():
+        path = tmp_path / "checkpoint.pt"
+        return torch.load(path) if path.exists() else {"now": {"updates": 0}}
+
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, start_new_session=True
+    ) as first:
+        while first.poll() is None and not progress()["now"]["updates"]:
+            time.sleep(0.2)
+        os.killpg(first.pid, signal.SIGINT)
+        assert "the same command resumes" in first.communicate()[0]
+    assert first.returncode == 0
+    stopped = progress()
+
+    subprocess.run([*command, "--minutes", str(stopped["now"]["minutes"] + 0.05)], check=True)
+    finished = progress()
+    assert finished["now"]["updates"] > stopped["now"]["updates"]
+    assert finished["next_seed"] > stopped["next_seed"]
+    with (tmp_path / "curves.csv").open() as curves:
+        assert int(list(csv.DictReader(curves))[-1]["updates"]) == finished["now"]["updates"]
+    assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
+    assert torch.equal(
+        load_weights(tmp_path / "kidqn.safetensors").finder.head.bias,
+        finished["network"]["finder.head.bias"],
+    )
+
+
+def test_training_does_not_overwrite_weights_that_it_cannot_resume(tmp_path):
+    (tmp_path / "kidqn.safetensors").write_bytes(b"precious")
+    with pytest.raises(InputError, match="no checkpoint"):
+        Training(Recipe(1, 4, 1000), tmp_path)

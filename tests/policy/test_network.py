@@ -1,0 +1,61 @@
+import math
+
+import numpy as np
+import pytest
+import safetensors.torch
+import torch
+
+from tests.scenes import SITE, WALL, box, frame
+from wallgrasp.perception.heightmap import survey
+from wallgrasp.policy.network import QNetwork
+from wallgrasp.policy.scores import score
+from wallgrasp.policy.view import view_of
+from wallgrasp.policy.weights import HEADER, SHIPPED, load_weights, save_weights
+from wallgrasp.wire.errors import InputError
+
+
+class ShowsHeight(torch.nn.Module):
+    def forward(self, image):
+        return image[:, :2]
+
+
+@pytest.mark.parametrize("angle_deg", [0, 45, 90, 200])
+def test_turning_in_and_back_leaves_each_cell_in_its_place(angle_deg):
+    network = QNetwork().eval()
+    network.scorer = ShowsHeight()
+    view = np.zeros((80, 80, 7), np.uint8)
+    view[20 + 37, 20 + 5, 0] = 255
+    q = score(network, view, [math.radians(angle_deg)]).q[0]
+    assert np.unravel_index(q.argmax(), q.shape) == (37, 5)
+
+
+def test_a_frozen_network_gives_the_same_scores():
+    network, view = load_weights(SHIPPED), view_of(survey(frame(box(), WALL), SITE))
+    assert score(network.frozen(), view, [0.3]).q == pytest.approx(
+        score(network, view, [0.3]).q, abs=1e-4
+    )
+
+
+def test_weights_come_back_as_saved(tmp_path):
+    network = QNetwork()
+    save_weights(network, tmp_path / "w")
+    loaded = load_weights(tmp_path / "w").state_dict()
+    assert all(torch.equal(loaded[name], tensor) for name, tensor in network.state_dict().items())
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"not weights", "cannot read"),
+        (
+            safetensors.torch.save({"a": torch.zeros(1)}, HEADER | {"version": "2"}),
+            "this release reads",
+        ),
+        (safetensors.torch.save({"a": torch.zeros(1)}, HEADER), "do not fit"),
+    ],
+    ids=["garbage", "newer", "other network"],
+)
+def test_a_bad_weight_file_is_refused_with_the_cause(tmp_path, content, cause):
+    (tmp_path / "w").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        load_weights(tmp_path / "w")

@@ -1,0 +1,121 @@
+"""The shipped weights and the guard together, on hand-laid scenes."""
+
+import math
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from tests.scenes import D400, SITE, WALL, block, box, frame, layout, slanting
+from wallgrasp.policy.planner import Planner
+from wallgrasp.sim.episode import Episode
+from wallgrasp.wire.options import Options
+
+LOOK = {"noise": D400, "camera": slanting(30, 30)}
+
+
+@pytest.fixture(scope="module")
+def planner():
+    return Planner.load()
+
+
+@pytest.fixture
+def decide(planner):
+    def decide(*things, reach=None, **options):
+        return planner.decide(frame(*things, **LOOK), Options(**options), SITE, reach)
+
+    return decide
+
+
+@pytest.mark.parametrize("use_color", [True, False])
+def test_a_box_at_a_wall_gets_a_shovel_that_grasps(planner, use_color):
+    episode = Episode(layout(box(), WALL, **LOOK), SITE)
+    picture = episode.camera.capture()
+    choice = planner.decide(
+        picture if use_color else replace(picture, color=None), Options(), SITE
+    ).choices[0]
+    assert choice.expects_grasp
+    assert episode.attempt(choice.action, choice.motion).grasped
+
+
+def test_a_box_far_from_the_wall_gets_a_push_towards_it(decide):
+    action = decide(box(0.09), WALL).prediction().action
+    assert action.expect == "push"
+    assert action.angle_deg in (0, 45)
+
+
+def test_q_is_high_on_the_object_only(decide):
+    q = decide(box(), WALL).q_maps.max(axis=0)
+    assert q.max() > 0.8
+    q[11:29, 14:31] = 0
+    assert q.max() < 0.1
+
+
+def test_a_wall_behind_is_named_and_serves_once_its_direction_is_allowed(decide):
+    things = box(0.175), block(0.079, 0.2, (0.04, 0.36, 0.02))
+    refused = decide(*things).prediction()
+    assert (refused.status, refused.action) == ("no_wall", None)
+    assert refused.target.height_m == pytest.approx(0.03, abs=0.003)
+    assert float(refused.reason.split("about ")[1].split("°")[0]) == pytest.approx(180, abs=10)
+    action = decide(*things, angles_deg=np.arange(16) * 22.5).prediction().action
+    assert action.angle_deg == pytest.approx(180, abs=23)
+
+
+@pytest.mark.parametrize(
+    ("things", "status"),
+    [
+        ((), "no_target"),
+        ((WALL,), "no_target"),
+        ((box(height_m=0.1), WALL), "no_target"),
+        ((box(), WALL, block(0.22, 0.2, (0.05, 0.05, 0.04), base_m=0.03)), "no_target"),
+        ((box(),), "no_wall"),
+    ],
+    ids=["empty", "only a wall", "too thick", "loaded", "no wall"],
+)
+def test_a_scene_with_nothing_to_do_says_which_kind(decide, things, status):
+    prediction = decide(*things).prediction()
+    assert (prediction.status, prediction.action) == (status, None)
+    assert (prediction.target is None) == (status == "no_target")
+
+
+def test_the_arms_veto_is_reported_with_its_reason(decide):
+    prediction = decide(box(), WALL, reach=lambda motion: "the arm cannot reach it").prediction()
+    assert prediction.status == "no_safe_action"
+    assert "the arm cannot reach it" in [rejected.reason for rejected in prediction.rejected]
+
+
+def test_alternatives_are_distinct_and_in_falling_order(decide):
+    choices = decide(box(), WALL).choices
+    assert len(choices) > 1
+    for better, worse in combinations(choices, 2):
+        assert better.q >= worse.q
+        assert (
+            better.angle_index != worse.angle_index
+            or math.dist(better.action.point_m, worse.action.point_m) > 0.025
+        )
+
+
+def test_an_excluded_action_is_not_offered_again(decide):
+    first, second = (
+        decide(box(), WALL).prediction().action,
+        decide(box(), WALL).prediction(skip=1).action,
+    )
+    assert decide(box(), WALL, exclude=[first.model_dump()]).prediction().action == second
+
+
+@pytest.mark.parametrize("y_m", [0.1, 0.3])
+def test_a_point_chooses_between_objects(decide, y_m):
+    things = box(0.24, 0.1, side_m=0.12), box(0.24, 0.3, side_m=0.12), WALL
+    assert decide(*things, target_m=(0.24, y_m)).prediction().action.y_m == pytest.approx(
+        y_m, abs=0.06
+    )
+    assert decide(*things, target_m=(0.05, y_m)).status == "no_target"
+
+
+def test_a_second_look_passes_the_same_scene_and_stops_for_a_hand(planner, decide):
+    things = box(0.16), WALL
+    decision = decide(*things)
+    choice, hand = decision.choices[0], block(0.28, 0.2, (0.035, 0.1, 0.02))
+    assert planner.recheck(decision, choice, frame(*things, seed=1, **LOOK)) is None
+    assert "appeared" in planner.recheck(decision, choice, frame(*things, hand, seed=1, **LOOK))
