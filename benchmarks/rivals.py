@@ -1,4 +1,4 @@
-"""The networks that a decision is timed against. Their weights are random: only speed is measured."""
+"""The networks that a decision is timed against, with random weights: only speed counts."""
 
 import math
 

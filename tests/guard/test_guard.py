@@ -69,6 +69,16 @@ def test_the_fingertip_lands_neither_on_the_target_nor_in_its_shadow():
     assert objection(from_behind, Action(0.165, 0.205, 0)) is None
 
 
+@pytest.mark.parametrize(
+    "size_m",
+    [(0.03, 0.03, 0.012), (0.012, 0.1, 0.01), (0.015, 0.015, 0.08)],
+    ids=["rubber", "pen", "lipstick"],
+)
+def test_nothing_may_rest_on_the_target(size_m):
+    loaded = guard(box(), WALL, block(0.22, 0.2, size_m, base_m=0.03), camera=slanting(0, 20))
+    assert objection(loaded) == "something rests on the target"
+
+
 def test_unseen_space_is_not_free_without_an_apron():
     things, action = (
         (box(0.2, 0.125), block(0.2, 0.221, (0.3, 0.04, 0.02))),

@@ -76,7 +76,9 @@ def test_the_floor_past_the_tables_edge_is_void_even_in_the_apron():
 
 
 def test_a_five_millimetre_wall_is_raised_and_a_noisy_table_is_not():
-    chart = survey(frame(wall(0.005), noise=replace(D400, blotch_m=0.001, top_dropout=0)), SITE)
+    chart = survey(
+        frame(wall(0.005), noise=replace(D400, blotch_m=0.001, warp_m=0, top_dropout=0)), SITE
+    )
     assert chart.raised[70:130, 122:127].mean() > 0.7
     assert chart.raised[60:140, 60:115].mean() < 0.01
 

@@ -35,7 +35,6 @@ def test_a_noisy_box_is_measured_to_a_centimetre(height_m):
         ([], 0.15, "0.0 cm thick"),
         ([box(side_m=0.05)], 0.05, "measures [45] × [45] cm"),
         ([box(side_m=0.34)], 0.34, "measures 3[34] × 3[34] cm"),
-        ([box(), block(0.22, 0.2, (0.03, 0.03, 0.012), base_m=0.03)], 0.15, "resting on it"),
         ([Solid("ellipsoid", (0.225, 0.2, 0.0), (0.17, 0.17, 0.11))], 0.15, "no flat top"),
         (
             [Solid("box", (0.225, 0.2, 0.03), (0.15, 0.15, 0.01), pitch_rad=0.35)],
@@ -62,10 +61,8 @@ def test_its_own_shadow_belongs_to_the_target_and_anothers_does_not():
 
 def test_a_top_in_anothers_shadow_is_flagged_and_one_with_dropouts_is_not():
     post = block(0.1, 0.2, (0.04, 0.05, 0.15))
-    assert guard(box(), post, camera=slanting(0)).target.partly_hidden
-    assert not guard(
-        box(), camera=slanting(0), noise=replace(D400, top_dropout=0.5)
-    ).target.partly_hidden
+    assert "hides part" in guard(box(), post, camera=slanting(0)).target.doubt
+    assert not guard(box(), camera=slanting(0), noise=replace(D400, top_dropout=0.5)).target.doubt
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)

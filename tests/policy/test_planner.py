@@ -68,15 +68,18 @@ def test_a_wall_behind_is_named_and_serves_once_its_direction_is_allowed(decide)
         ((), "no_target"),
         ((WALL,), "no_target"),
         ((box(height_m=0.1), WALL), "no_target"),
-        ((box(), WALL, block(0.22, 0.2, (0.05, 0.05, 0.04), base_m=0.03)), "no_target"),
         ((box(),), "no_wall"),
     ],
-    ids=["empty", "only a wall", "too thick", "loaded", "no wall"],
+    ids=["empty", "only a wall", "too thick", "no wall"],
 )
 def test_a_scene_with_nothing_to_do_says_which_kind(decide, things, status):
     prediction = decide(*things).prediction()
     assert (prediction.status, prediction.action) == (status, None)
     assert (prediction.target is None) == (status == "no_target")
+
+
+def test_a_loaded_box_gets_no_action(decide):
+    assert not decide(box(), WALL, block(0.22, 0.2, (0.05, 0.05, 0.04), base_m=0.03)).choices
 
 
 def test_the_arms_veto_is_reported_with_its_reason(decide):

@@ -60,7 +60,8 @@ def train(
         def show(now: "Point") -> None:
             nonlocal shown
             line = (
-                f"{now.actions_tried:,} actions, {now.updates:,} updates, error of Q {now.q_error:.3f}, "
+                f"{now.actions_tried:,} actions, {now.updates:,} updates, "
+                f"error of Q {now.q_error:.3f}, "
                 f"strict success {now.strict:.0%}"
             )
             progress.update(bar, completed=now.minutes, description=line)

@@ -44,7 +44,7 @@ def tool_points(tool: Tool, opening_m: float) -> Points:
 
 @lru_cache(maxsize=8)
 def closing_points(tool: Tool) -> tuple[Points, float]:
-    """Where the fingers pass as they close, in the frame of the open tool; and its whole retreat."""
+    """Where closing fingers pass, in the frame of the open tool; and the whole retreat."""
     pose, retreat_m, clouds = tool_pose((0, 0, 0), 0, tool.tilt_rad), np.zeros(3), []
     for step_m, opening_m in closing_stages(tool, pose):
         retreat_m += step_m

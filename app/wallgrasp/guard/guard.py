@@ -45,8 +45,8 @@ class Guard:
 
     def objection(self, action: Action, motion: Motion) -> str | None:
         """Why the Motion of this action is not safe, or None if it is."""
-        if self.target.partly_hidden:
-            return "something hides part of the target, so a load on it cannot be ruled out"
+        if self.target.doubt:
+            return self.target.doubt
         try:
             here = self._follow(motion.steps, _Whereabouts(self._start(motion)), action)
             self._follow(motion.if_held, replace(here, loaded=True), action)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 import safetensors.torch
 import shapely
@@ -11,8 +12,8 @@ import torch
 from numpy.random import Generator
 
 from wallgrasp.geometry.arrays import Field, Mask, Outline
-from wallgrasp.geometry.sag import DEFAULT_ANGLES_DEG, Action, shovel_and_grasp
-from wallgrasp.geometry.site import Site
+from wallgrasp.geometry.sag import DEFAULT_ANGLES_DEG, STROKE_M, Action, shovel_and_grasp
+from wallgrasp.geometry.site import Pace, Site
 from wallgrasp.guard.bodies import hang_m
 from wallgrasp.guard.guard import Guard
 from wallgrasp.learning.experience import ACTIONS, Experience
@@ -41,7 +42,12 @@ TEMPERATURES = (0.01, 0.03, 0.1, 0.1, 0.3, 10.0)
 """Of the softmax over Q that picks each in turn: from greedy to uniform."""
 AIM_ERROR_M = 0.002
 """Added to each action unseen, so that the policy prefers grasps with room for error."""
-LOOKS_A_SCENE = 12
+UNTAUGHT_M = 0.025
+"""The longest push that can land is usually the best, and the next cell is worth nothing. A
+network would blur that cliff and settle for short pushes, so the cells just past it go untaught."""
+PACE = Pace(shovel_m_s=0.09, touch_m_s=0.02)
+"""Still slow enough for inertia not to matter, and quicker to simulate than the default."""
+LOOKS_A_SCENE = 10
 """Scenes of the `tabletop` suite that are only looked at, for each scene acted in."""
 SEEDS_A_SCENE = 1 + LOOKS_A_SCENE
 
@@ -65,7 +71,7 @@ class _Collector:
     def play(self, suite: str, seed: int, states: int) -> None:
         """Look at a scene, and act in it from up to `states` states in a row."""
         apron_m = self.rng.choice([APRON_M, 0.0], p=[0.85, 0.15])
-        episode = Episode(lay_out(suite, seed), Site(apron_m=apron_m), CAMERA_SIZE)
+        episode = Episode(lay_out(suite, seed), Site(pace=PACE, apron_m=apron_m), CAMERA_SIZE)
         angles_rad = [math.radians(angle_deg) for angle_deg in DEFAULT_ANGLES_DEG]
         if suite == "tabletop":
             turn_rad = self.rng.uniform(-1, 1) * self.rng.choice([0.4, math.pi], p=[0.75, 0.25])
@@ -102,10 +108,13 @@ class _Collector:
         q = score(self.network, state.row.views[0].numpy(), angles_rad).q
         untried = np.broadcast_to(on_action_grid(chosen), q.shape).copy()
         guard = _guard(state, chosen, episode.site)
-        room = untried if guard is None else has_room_to_land(guard, angles_rad)
+        room = untried.copy()
+        if guard is not None:
+            room = has_room_to_land(guard, angles_rad)
+            untried &= room | ~has_room_to_land(guard, angles_rad, STROKE_M + UNTAUGHT_M)
 
         simulated, onward = 0, []
-        for slot in range(min(ACTIONS, np.count_nonzero(untried))):
+        for slot in range(ACTIONS):
             # Once the physics has had its share, the rest are actions that cannot land.
             pool = untried & (room if simulated < SIMULATED_ACTIONS else ~room)
             if not pool.any():
@@ -169,6 +178,7 @@ def collect(
     weights: Path, suites: dict[str, float], first_seed: int, scenes: int, out: Path
 ) -> Path:
     """Play `scenes` scenes drawn from the suites by their shares, and save the experience."""
+    cv2.setNumThreads(1)  # joblib limits the other libraries' threads, but not these.
     rng = np.random.default_rng(first_seed)
     collector = _Collector(load_weights(weights).frozen(), rng)
     shares = np.array(list(suites.values())) / sum(suites.values())

@@ -9,7 +9,7 @@ from torch import Tensor
 from wallgrasp.policy.view import CHANNELS, VIEW_GRID
 
 DIRECTIONS = 3
-ACTIONS = 16
+ACTIONS = 12
 """The most actions tried from one state."""
 NONE = -1
 
@@ -20,7 +20,7 @@ class Experience:
 
     views: Tensor
     marks: Tensor
-    """The share of each view cell that is truly a flat object, and truly fixed, from 0 to 255."""
+    """How much of each view cell is truly a flat object, and truly fixed, from 0 to 255."""
     angles_rad: Tensor
     """The directions on offer in the state's episode."""
     cells: Tensor

@@ -91,7 +91,8 @@ class Learner:
         )
 
         self.optimiser.zero_grad()
-        (row_weights * (q_loss + GRASP_WEIGHT * grasp_loss + mark_loss)).mean().backward()
+        loss = row_weights * (q_loss + GRASP_WEIGHT * grasp_loss + mark_loss)
+        torch.autograd.backward(loss.mean())
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0)
         self.optimiser.param_groups[0]["lr"] = learning_rate
         self.optimiser.step()
@@ -108,7 +109,7 @@ class Learner:
     def _values(self, target: QNetwork, rows: Tensor, wanted: Tensor) -> Tensor:
         """The target network's best Q on the object in each wanted row, and 0 elsewhere."""
         values = self.replay.values
-        if len(missing := rows[wanted & values[rows].isnan()].unique()):
+        if len(missing := torch.unique(rows[wanted & values[rows].isnan()])):
             states = self.replay.rows[missing]
             turns = Turns.of(states.angles_rad)
             with self._precision:

@@ -46,5 +46,5 @@ class Replay:
         self._priorities[rows] = (errors + LEAST_ERROR) ** PRIORITY_EXPONENT
 
     def successors(self, rows: Tensor) -> Tensor:
-        """Rows × actions: where each action led. One that ended its episode points at its own row."""
+        """Rows × actions: where each action led; its own row if it ended the episode."""
         return (rows[:, None] + self.rows.successors[rows]) % self.capacity

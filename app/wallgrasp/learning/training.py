@@ -1,4 +1,4 @@
-"""A training run: workers collect while the learner updates, and its folder can always resume it."""
+"""A training run: workers collect while the learner updates. Its folder can resume it."""
 
 import math
 import time
@@ -108,7 +108,7 @@ class Training:
         return partial(collect, self.weights, self.recipe.suites, seed, SCENES_A_JOB, shard)
 
     def _validation(self, point: Point) -> Callable[[], Point]:
-        scenes = min(math.ceil(VALIDATION_SCENES_A_MINUTE * self.recipe.minutes), 60)
+        scenes = min(math.ceil(VALIDATION_SCENES_A_MINUTE * self.recipe.minutes), 50)
         return partial(_validate, self.weights, point, scenes)
 
     def _receive(self, result: Path | Point) -> None:
@@ -157,7 +157,8 @@ class Training:
             checkpoint["recipe"][name] != getattr(self.recipe, name) for name in ("seed", "suites")
         ):
             raise InputError(
-                f"{self.folder} holds a run with another seed or other suites; train into another folder"
+                f"{self.folder} holds a run with another seed or other suites; "
+                "train into another folder"
             )
         self._learner.network.load_state_dict(checkpoint["network"])
         self._learner.optimiser.load_state_dict(checkpoint["optimiser"])

@@ -51,7 +51,7 @@ class HeightMap:
 def survey(frame: Frame, site: Site) -> HeightMap:
     """The height map of a frame. Raises `InputError` if its depth and its pose disagree."""
     camera_to_workspace = frame.camera_to_workspace
-    workspace_to_camera = np.linalg.inv(camera_to_workspace)
+    workspace_to_camera = np.asarray(np.linalg.inv(camera_to_workspace), np.float64)
     camera_m = camera_to_workspace[:3, 3]
     depth_m, color, lens = _resample(frame, float(np.linalg.norm(camera_m - _CENTRE_M)))
     check_view(depth_m, lens, workspace_to_camera, camera_m[2])

@@ -36,7 +36,8 @@ def check_view(
     ratio = np.sort(ratio[ratio > 0])
     if len(ratio) < 0.02 * in_view.sum():
         raise InputError(
-            "the depth picture has no valid depth on the workspace; is the camera covered or too near?"
+            "the depth picture has no valid depth on the workspace; "
+            "is the camera covered or too near?"
         )
 
     near, middle, far = ratio[[len(ratio) // 10, len(ratio) // 2, len(ratio) * 9 // 10]]

@@ -28,7 +28,7 @@ _CELLS, _CELL_M, _ORIGIN_M = MAP_GRID.cells, MAP_GRID.cell_m, MAP_GRID.origin_m
 def scatter(
     depth_m: Field, lens: Vector, camera_to_workspace: Transform
 ) -> tuple[Field, NDArray[np.int32]]:
-    """Each map cell's highest point and the flat index of a pixel in it; NaN and -1 if it has none."""
+    """Each map cell's highest point and the flat index of a pixel in it, or NaN and -1."""
     rows, columns = depth_m.shape
     fx, fy, cx, cy = lens
     # Read once into scalars, or the compiler must reload them after every store.

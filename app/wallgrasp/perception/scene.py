@@ -26,7 +26,7 @@ class Scene:
 
     @cached_property
     def walls_m(self) -> Points:
-        """The cells that a target may be pushed against: the listed fixtures, or all that stands."""
+        """The cells that may hold a target: the listed fixtures, or else all that stands."""
         if self.site.fixtures is not None:
             return masks.points_m(
                 masks.inside_any(fixture.outline_m for fixture in self.site.fixtures)

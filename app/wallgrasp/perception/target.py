@@ -37,8 +37,8 @@ class Target:
     """The cells inside the outline."""
     extent: Mask
     """Those, with its ragged edge, its dropouts and its own shadow: slide through, never land."""
-    partly_hidden: bool
-    """Whether something else hides enough of its top for a load to go unseen."""
+    doubt: str | None
+    """Why it may not be moved, if something rests on it or could do so unseen."""
 
     @property
     def centre_m(self) -> Vector:
@@ -73,17 +73,24 @@ def confirm_target(chart: HeightMap, suggested: Mask, walls: Mask) -> Target:
     width_m, length_m = sorted(cv2.minAreaRect(outline_m.astype(np.float32))[1])
     if width_m < ACROSS_M[0] or length_m > ACROSS_M[1]:
         raise NotATargetError(
-            f"measures {width_m * 100:.0f} × {length_m * 100:.0f} cm, outside the range of 8 to 28 cm"
+            f"measures {width_m * 100:.0f} × {length_m * 100:.0f} cm, "
+            "outside the range of 8 to 28 cm"
         )
 
     mask = masks.inside(outline_m)
     inner = masks.shrunk(mask[window], EDGE_ERROR_M)
-    if np.count_nonzero(inner & (above_m > 1.6 * tolerance_m)) >= _LOAD_CELLS:
-        raise NotATargetError("has something resting on it")
     ceiling_m = float(surface_m[patch].max()) + 2 * tolerance_m
-    hidden = np.count_nonzero(inner & chart.unknown[window] & (chart.hidden_m[window] > ceiling_m))
+    hidden = inner & chart.unknown[window] & (chart.hidden_m[window] > ceiling_m)
+    # Stereo depth is least sure on the rim of a dropout, so only gross heights count there.
+    rim = masks.grown(np.isnan(height_m), MAP_GRID.cell_m)
+    load = inner & (above_m > np.where(rim, 3, 1.6) * tolerance_m)
+    doubt = None
+    if np.count_nonzero(load) >= _LOAD_CELLS:
+        doubt = "something rests on the target"
+    elif np.count_nonzero(hidden) >= _HIDDEN_CELLS:
+        doubt = "something hides part of the target, so a load on it cannot be ruled out"
     extent = mask | (_belongings(chart, outline_m, mask, ceiling_m) & ~walls)
-    return Target(outline_m, thickness_m, mask, extent, bool(hidden >= _HIDDEN_CELLS))
+    return Target(outline_m, thickness_m, mask, extent, doubt)
 
 
 def _top_surface(height_m: Field, core: Mask, tolerance_m: float) -> Field:

@@ -51,11 +51,11 @@ def travel_height_m(guard: Guard) -> float:
     return round(tallest_m + hang_m(guard.target, scene.site.tool) + HEADROOM_M, 3)
 
 
-def has_room_to_land(guard: Guard, angles_rad: Sequence[float]) -> Mask:
+def has_room_to_land(guard: Guard, angles_rad: Sequence[float], stroke_m: float = STROKE_M) -> Mask:
     """For each direction and action cell, whether the fingertip would come down on free table."""
     free, room = guard.obstacles.with_target_m < 0, []
     for angle_rad in angles_rad:
-        starts_m = ACTION_GRID.centres_m[:, None] - STROKE_M * heading(angle_rad)[:2]
+        starts_m = ACTION_GRID.centres_m[:, None] - stroke_m * heading(angle_rad)[:2]
         columns, rows = np.rint(MAP_GRID.to_index(starts_m)).astype(int).T
         room.append(free[rows][:, columns])
     return np.array(room)
@@ -65,6 +65,8 @@ def choose(
     guard: Guard, scores: Scores, options: Options, wanted: int, reach: Reach | None
 ) -> Verdict:
     """Up to `wanted` distinct safe actions on the guard's target, or the reason for none."""
+    if doubt := guard.target.doubt:
+        return Verdict(Status.NO_SAFE_ACTION, f"{doubt.capitalize()}. Clear it away.")
     angles_rad = [math.radians(angle_deg) for angle_deg in options.angles_deg]
     if all(math.isinf(guard.scene.gap_m(heading(angle_rad)[:2])) for angle_rad in angles_rad):
         return Verdict(Status.NO_WALL, _where_walls_are(guard))
@@ -76,6 +78,10 @@ def choose(
     choices: list[Choice] = []
     rejected: list[tuple[Choice, str]] = []
     hopeless = False
+    # Q is left to run on a little past the last cell that can land, so those cells are dropped
+    # unswept. If no others remain, the guard is let explain why.
+    if (q * room).max() > LEAST_Q:
+        q *= room
     while len(choices) < wanted and len(rejected) < (
         MAX_REFUSALS_FOR_ALTERNATIVES if choices else MAX_REFUSALS
     ):
@@ -87,14 +93,12 @@ def choose(
         choice = Choice(action, direction, float(q[cell]), float(scores.grasp[cell]), motion)
         if objection := guard.objection(action, motion) or (reach and reach(motion)):
             rejected.append((choice, objection))
-            # The best of the actions that cannot land has shown why; the rest need no sweep.
             q *= room
             _strike_out(q, angles_rad, action, 0.0 if len(rejected) < MAX_REFUSALS // 3 else 0.015)
         elif hopeless := choice.q < LEAST_Q:
             break
         else:
             choices.append(choice)
-            q *= room
             _strike_out(q, angles_rad, action, DISTINCT_M)
 
     shown = tuple(rejected[:MAX_REJECTED_SHOWN])

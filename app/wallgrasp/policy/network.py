@@ -44,7 +44,7 @@ class QNetwork(nn.Module):
         """`views` is a batch of `View`s."""
         planes = views.permute(0, 3, 1, 2) / 255
         height = planes[:, view.HEIGHT, None]
-        # A wall of 5 mm is a twentieth of the height channel's range, so its foot is shown magnified.
+        # A 5 mm wall is a twentieth of the height channel's range, so its foot is magnified too.
         marks = self.finder(torch.cat([planes, (6 * height).clamp(max=1.5)], dim=1))
 
         geometry = planes[:, view.HEIGHT : view.TOP + 1], planes[:, view.VOID, None]

@@ -41,7 +41,7 @@ class Planner:
 
     @classmethod
     def load(cls, weights: Path | None = None) -> Self:
-        """The planner of a weight file, the shipped one by default, ready to answer at full speed."""
+        """The planner of a weight file, by default the shipped one, ready at full speed."""
         path = weights or SHIPPED
         planner = cls(load_weights(path), weights_name(path))
         planner.decide(rehearsal_frame(), Options(), Site(apron_m=0.3))
@@ -67,10 +67,9 @@ class Planner:
         doubts: list[str] = []
         for guard in _guards(empty, scores, options.target_m, doubts):
             outcomes.append((choose(guard, scores, options, 1 + alternatives, reach), guard.scene))
-            if outcomes[-1][0].status is Status.OK:
-                outcomes.reverse()
+            if outcomes[-1][0].choices:
                 break
-        verdict, scene = outcomes[0] if outcomes else (_no_target(options, doubts), empty)
+        verdict, scene = min(outcomes, key=_shortfall, default=(_no_target(options, doubts), empty))
         clock_s.append(time.perf_counter())
 
         spans_s = [end - start for start, end in pairwise(clock_s)]
@@ -120,6 +119,12 @@ def _guards(
             doubts.append(f"The thing at ({x_m:.2f}, {y_m:.2f}) m {doubt}.")
         else:
             yield Guard(replace(empty, target=target), target)
+
+
+def _shortfall(outcome: tuple[Verdict, Scene]) -> tuple[bool, bool]:
+    """Ranks an object with an action first, then one that is at least free to move."""
+    verdict, scene = outcome
+    return not verdict.choices, bool(scene.target and scene.target.doubt)
 
 
 def _no_target(options: Options, doubts: list[str]) -> Verdict:

@@ -37,7 +37,7 @@ class Turns:
     def turn_in(self, planes: Tensor) -> Tensor:
         """From batch × channels on the view's grid to one window for each direction of each."""
         stacked = grid_sample(planes.float(), self.inward, align_corners=False)
-        windows = stacked.unflatten(2, (-1, ACROSS)).permute(0, 2, 3, 4, 1).flatten(0, 1)
+        windows = torch.unflatten(stacked, 2, (-1, ACROSS)).permute(0, 2, 3, 4, 1).flatten(0, 1)
         return windows.contiguous().permute(0, 3, 1, 2)
 
     def turn_back(self, windows: Tensor) -> Tensor:
@@ -45,7 +45,7 @@ class Turns:
         maps = grid_sample(
             windows.float(), self.outward, padding_mode="border", align_corners=False
         )
-        return maps.unflatten(0, (len(self.inward), -1))
+        return torch.unflatten(maps, 0, (len(self.inward), -1))
 
 
 def _cell_centres(rows: int, columns: int, device: torch.device) -> Tensor:

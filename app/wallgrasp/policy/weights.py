@@ -24,7 +24,7 @@ def save_weights(network: QNetwork, path: Path) -> None:
 def load_weights(path: Path) -> QNetwork:
     network = QNetwork()
     try:
-        with safe_open(path, "pt") as file:  # type: ignore[no-untyped-call]
+        with safe_open(path, "pt") as file:
             if (header := file.metadata()) != HEADER:
                 raise InputError(f"{path} has the header {header}, and this release reads {HEADER}")
         tensors = safetensors.torch.load_file(path)

@@ -35,7 +35,7 @@ class WallGraspEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]]):
         self._suite, self._angles_deg = suite, angles_deg
         self._site = Site(apron_m=APRON_M)
         self.action_space = spaces.MultiDiscrete([len(angles_deg), *ACTION_GRID.shape])
-        self.observation_space = spaces.Dict(
+        self.observation_space = spaces.Dict(  # type: ignore[assignment]
             height_m=spaces.Box(*HEIGHT_RANGE_M, MAP_GRID.shape, np.float32),
             seen=spaces.MultiBinary(MAP_GRID.shape),
             color=spaces.Box(0, 255, (*MAP_GRID.shape, 3), np.uint8),

@@ -27,7 +27,7 @@ _OUT_OF_SIGHT = tool_pose((0, 0, 3), 0, 0)
 @dataclass(frozen=True)
 class Outcome:
     grasped: bool
-    """The fingers lifted an object clear of the table, and kept it for as long as the Motion asked."""
+    """The fingers lifted an object clear of the table, and did not drop it."""
     collided: bool
     """The tool touched anything but its target, landed on the target, or met a force limit."""
     peak_force_n: float

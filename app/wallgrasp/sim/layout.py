@@ -73,6 +73,8 @@ class SensorNoise:
     top_dropout: float = 0.0
     """The share of objects' surfaces that gives no depth."""
     table_dropout: float = 0.0
+    glint_m: float = 0.0
+    """The spread of the false depth around spots where glare defeats the stereo match."""
     baseline_m: float = 0.0
     """The stereo baseline, which leaves a blind strip beside each edge."""
     ramp_share: float = 0.0

@@ -8,6 +8,7 @@ from wallgrasp.geometry.arrays import Field, Mask, Rgb
 from wallgrasp.sim.layout import SensorNoise
 
 WARP_SIZE_M = 0.08
+GLINT_SIZE_M = 0.015
 EDGE_M = 0.015
 """A jump in depth between neighbouring pixels that makes an edge."""
 RAMP_WIDTH_M = 0.008
@@ -49,8 +50,12 @@ def noisy_depth_mm(
     depth_m = np.where(ramps, cv2.blur(depth_m, (width_px,) * 2), depth_m)
 
     depth_m += noise.blotch_m * blobs(noise.blotch_size_m) + noise.warp_m * blobs(WARP_SIZE_M)
+    if noise.glint_m:
+        glare = blobs(GLINT_SIZE_M)
+        depth_m += noise.glint_m * blobs(GLINT_SIZE_M) * (glare > 2)
+        missing |= glare > 2.7
     depth_m[missing] = 0
-    return np.rint(depth_m.clip(0) * 1000).astype(np.uint16)
+    return np.asarray(np.rint(depth_m.clip(0) * 1000), np.uint16)
 
 
 def _blind_strips(depth_m: Field, disparity_px_m: float) -> Mask:

@@ -87,12 +87,32 @@ class Optics:
         )
         visible = (np.arange(6) != HIDDEN_GROUP).astype(np.uint8)
         mujoco.mj_multiRay(
-            model, data, origin_m, rays.ravel(), visible, True, -1, geoms, depth_m, normals.ravel(), len(rays), RANGE_M
-        )  # fmt: skip
+            model,
+            data,
+            origin_m,
+            rays.ravel(),
+            visible,
+            True,
+            -1,
+            geoms,
+            depth_m,
+            normals.ravel(),
+            len(rays),
+            RANGE_M,
+        )
         depth_m[(geoms < 0) | (depth_m > RANGE_M)] = 0
         color = _shade(
-            origin_m, rays, depth_m, normals, geoms, data.geom_xpos, data.geom_xmat, self._patterns, self._pattern_m, self._light
-        )  # fmt: skip
+            origin_m,
+            rays,
+            depth_m,
+            normals,
+            geoms,
+            data.geom_xpos,
+            data.geom_xmat,
+            self._patterns,
+            self._pattern_m,
+            self._light,
+        )
         shape = lens.height, lens.width
         return Sight(
             depth_m.reshape(shape).astype(np.float32),

@@ -14,7 +14,7 @@ from wallgrasp.sim.things import CENTRE_M
 
 
 def cell_camera(rng: Generator, layout: Layout) -> Layout:
-    """A D400 mounted as a lab would: on the arm's side, up to 45° off vertical, seeing everything."""
+    """A D400 mounted as a lab would: on the arm's side, and up to 45° off vertical."""
     bearing_rad, tilt_rad = np.radians([rng.uniform(-15, 105), rng.uniform(0, 45)])
     noise = SensorNoise(
         blotch_m=rng.uniform(0.0015, 0.003),
@@ -47,6 +47,7 @@ def any_camera(rng: Generator, layout: Layout) -> Layout:
         warp_m=rng.uniform(0, 0.0025),
         top_dropout=0.6 * rng.random() ** 3,
         table_dropout=0.12 * rng.random() ** 3,
+        glint_m=max(0.0, rng.uniform(-0.008, 0.008)),
         baseline_m=rng.uniform(0, 0.08),
         ramp_share=rng.random() ** 2,
     )

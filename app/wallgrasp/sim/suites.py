@@ -49,14 +49,14 @@ def _low(rng: Generator) -> Layout:
 
 
 def _varied(rng: Generator) -> Layout:
-    """Boxes of any size, mass and friction in the product's range, and walls of any height."""
+    """Boxes of any size, mass and friction in the product's range; walls of any height."""
     walls = [_any_wall(rng, facing_rad) for facing_rad in _facings(rng)]
     layout = _with_walls(rng, things.any_flat(rng, boxes_only=True), walls)
     return cell_camera(rng, replace(layout, contact=_any_contact(rng), printed=True))
 
 
 def _tabletop(rng: Generator) -> Layout:
-    """Everyday tables, seen by any camera. Many hold nothing to pick, or nothing to push against."""
+    """Everyday tables, seen by any camera. Many hold nothing to pick, or no wall."""
     solids = (
         [_any_wall(rng, facing_rad) for facing_rad in _facings(rng)] if rng.random() < 0.65 else []
     )

@@ -13,11 +13,22 @@ from wallgrasp.geometry.poses import heading
 from wallgrasp.sim.layout import ROUND, SQUARE, FlatObject, Solid
 
 CENTRE_M = np.full(2, WORKSPACE_M / 2)
+HOUSEHOLD = {
+    "carton": 0.27,
+    "can": 0.17,
+    "small": 0.13,
+    "rolled": 0.08,
+    "lump": 0.1,
+    "bowl": 0.07,
+    "utensil": 0.1,
+    "leaning": 0.08,
+}
+"""Kinds of clutter, and their shares."""
 
 
 def turned(outline_m: Outline, yaw_rad: float) -> Outline:
     cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
-    return outline_m @ np.array([[cos, sin], [-sin, cos]])
+    return np.asarray(outline_m @ np.array([[cos, sin], [-sin, cos]]))
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -63,9 +74,9 @@ def upright(
 def wall(
     facing_rad: float, distance_m: float, size_m: tuple[float, float, float], aside_m: float = 0.0
 ) -> Solid:
-    """A wall that a push along `facing_rad` meets squarely, `distance_m` past the workspace's centre.
+    """A wall that a push along `facing_rad` meets squarely.
 
-    Its size is thickness, length and height.
+    Its face is `distance_m` past the workspace's centre. Its size is thickness, length and height.
     """
     ahead, left = heading(facing_rad)[:2], heading(facing_rad + math.pi / 2)[:2]
     return upright(
@@ -77,8 +88,7 @@ def household(rng: Generator, at_m: Vector, base_m: float = 0.0) -> list[Solid]:
     """An everyday thing that is not for this tool to pick, standing on a surface at `base_m`."""
     uniform, yaw_rad = rng.uniform, rng.uniform(0, math.tau)
     x_m, y_m = at_m
-    match rng.choice(["carton", "can", "small", "rolled", "lump", "bowl", "utensil", "leaning"],
-                     p=[0.27, 0.17, 0.13, 0.08, 0.1, 0.07, 0.1, 0.08]):  # fmt: skip
+    match rng.choice(list(HOUSEHOLD), p=list(HOUSEHOLD.values())):
         case "carton":
             size_m = uniform(0.03, 0.2), uniform(0.06, 0.28), log_uniform(rng, 0.072, 0.3)
             return [upright(at_m, size_m, yaw_rad, base_m)]
