@@ -16,7 +16,8 @@ TOOL_MASS_KG = 1.0
 TOOL_INERTIA_KG_M2 = 0.2
 SERVO_RAD_S = 100.0
 """The servos' natural frequency. With the mass it makes the arm yield 1 mm to 10 N."""
-GRIP_FORCE_N = 60.0
+GRIP_FORCE_N = 40.0
+"""More than this levers a stiff object against the table hard enough to trip the force limit."""
 PAD_FRICTION = 1.0
 FINGER_SPEED_M_S = 0.075
 FLOOR_Z_M = -0.75
