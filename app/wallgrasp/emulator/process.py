@@ -61,7 +61,7 @@ def _period_s(stage: Stage, speed: float) -> float:
     if not _in_step(stage):
         return TICK_S
     if controller.time_s < stage.eventful_until_s:
-        return TICK_S / min(speed, 1.0)  # What reacts outside the driver's loop gets real time.
+        return TICK_S / min(speed, stage.eventful_speed)
     busy = controller.servo.moving or controller.gripper.moving or controller.commanded
     return TICK_S / (speed if busy else min(speed, WAITING_SPEED))
 

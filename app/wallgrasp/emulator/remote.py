@@ -60,8 +60,9 @@ class Emulator:
     def await_pause(self, timeout_s: float) -> bool:
         return bool(self._call("await_pause", timeout_s))
 
-    def resume(self) -> None:
-        self._call("resume")
+    def resume(self, speed: float = 1.0) -> None:
+        """Start the clock again, at no more than this speed for its first moments."""
+        self._call("resume", speed)
 
     def inject(self, fault: Fault) -> None:
         self._call("inject", fault)

@@ -17,6 +17,7 @@ from wallgrasp.sim.cell import SimCell
 from wallgrasp.sim.world import TICK_S
 from wallgrasp.wire.errors import InputError
 
+EVENT_S = 0.4
 OVERCURRENT = 14
 OUTSIDE_FORCE_N = (0.0, 100.0, 0.0)
 
@@ -31,7 +32,8 @@ class Stage:
         self.changed = Condition(self.lock)
         self.camera_plugged = True
         self.paused = False
-        self.eventful_until_s = 0.0
+        self.eventful_until_s, self.eventful_speed = 0.0, 1.0
+        """Just after a fault or a pause, the clock skips no sample and keeps to this speed."""
         self._pause_in_s: float | None = None
 
     def tick(self) -> None:
@@ -93,15 +95,15 @@ class Stage:
         with self.lock:
             return self.changed.wait_for(lambda: self.paused, timeout_s)
 
-    def resume(self) -> None:
+    def resume(self, speed: float) -> None:
         with self.lock:
             self._pause_in_s, self.paused = None, False
-            self.eventful_until_s = self.controller.time_s + 1
+            self.eventful_until_s, self.eventful_speed = self.controller.time_s + EVENT_S, speed
 
     def inject(self, fault: Fault) -> None:
         with self.lock:
             controller = self.controller
-            self.eventful_until_s = controller.time_s + 1
+            self.eventful_until_s = controller.time_s + EVENT_S
             match fault:
                 case Fault.LINK_CLOSED:
                     self.network.drop_all()

@@ -53,11 +53,19 @@ class SimRobot:
         return True
 
     def grip(self, opening_m: float, halt: Event) -> bool:
-        world, still_ticks = self.world, 0
+        if halt.is_set():
+            raise HaltedError
+        world, still_ticks, moving = self.world, 0, False
         world.command_opening(opening_m)
         while abs((before_m := world.opening_m) - opening_m) > 0.0005:
-            self._tick(world.setpoint, halt)
-            still_ticks = still_ticks + 1 if abs(world.opening_m - before_m) < 5e-5 else 0
+            try:
+                self._tick(world.setpoint, halt)
+            except HaltedError:
+                if moving:  # Fingers that have stalled on an object keep their hold.
+                    world.command_opening(world.opening_m)
+                raise
+            moving = abs(world.opening_m - before_m) >= 5e-5
+            still_ticks = 0 if moving else still_ticks + 1
             if still_ticks == STALL_TICKS:
                 return False
         return True

@@ -19,6 +19,7 @@ OPEN_SHARE = 0.97
 def grip(loop: Loop, open_share: float, ceiling_n: float) -> bool:
     """True on reaching the opening, False if something blocked the fingers."""
     gripper = loop.gripper
+    _require_below(loop, ceiling_n)  # Before letting go: it may be what ended the set-down.
     if open_share > gripper.fingers.open_share:
         loop.least_open_share = -math.inf
     if not gripper.fingers.ready:
@@ -64,7 +65,11 @@ def _await(loop: Loop, wanted: Callable[[Fingers], bool], limit_s: float, ceilin
     seen = gripper.rounds
     while gripper.rounds == seen or not wanted(gripper.fingers):
         loop.work()
-        if loop.force_n > ceiling_n:
-            raise RobotError(causes.over_force(loop.force_n))
+        _require_below(loop, ceiling_n)
         if loop.sample.time_s > due_s:
             raise RobotError(causes.GRIPPER_STUCK)
+
+
+def _require_below(loop: Loop, ceiling_n: float) -> None:
+    if loop.force_n > ceiling_n:
+        raise RobotError(causes.over_force(loop.force_n))

@@ -1,0 +1,1 @@
+from tests.emulated import emulated, emulated_cell  # noqa: F401
