@@ -37,7 +37,7 @@ def facing(pose: Transform) -> Vector:
 def shifted(pose: Transform, by_m: ArrayLike) -> Transform:
     """The pose moved along the workspace's axes."""
     moved = pose.copy()
-    moved[:3, 3] += by_m
+    moved[:3, 3] += np.asarray(by_m)
     return moved
 
 
