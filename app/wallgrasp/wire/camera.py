@@ -3,7 +3,7 @@
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from wallgrasp.wire.base import Input
 
@@ -47,37 +47,37 @@ class Intrinsics(Input):
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
 
 
+def _rigid_and_above_the_table(rows: Matrix) -> Matrix:
+    matrix = np.array(rows)
+    rotation, position_m = matrix[:3, :3], matrix[:3, 3]
+    if not np.allclose(matrix[3], (0, 0, 0, 1), atol=1e-6):
+        raise ValueError("the last row must be 0, 0, 0, 1; is the matrix transposed?")
+    if np.abs(position_m).max() > MAX_CAMERA_DISTANCE_M:
+        raise ValueError(
+            f"the camera is over {MAX_CAMERA_DISTANCE_M:g} m away; is the pose in millimetres?"
+        )
+    if (
+        np.abs(rotation).max() > 1 + ROTATION_TOLERANCE
+        or not np.allclose(rotation.T @ rotation, np.eye(3), atol=ROTATION_TOLERANCE)
+        or np.linalg.det(rotation) < 0
+    ):
+        raise ValueError("the upper left 3 × 3 is not a rotation; is an axis scaled or mirrored?")
+    if position_m[2] < 0.05 or rotation[2, 2] > 0:
+        raise ValueError(
+            "the camera must be above the table and look down, with z forward; "
+            "is this workspace_to_camera, or in other axes?"
+        )
+    return rows
+
+
+CameraPose = Annotated[Matrix, AfterValidator(_rigid_and_above_the_table)]
+
+
 class CameraSpec(Input):
     """A camera's lens, depth unit and pose."""
 
     intrinsics: Intrinsics
     depth_scale_m: Annotated[float, Field(ge=1e-6, le=1)]
     """Metres in one unit of the depth picture: 0.001 for millimetres."""
-    camera_to_workspace: Matrix
+    camera_to_workspace: CameraPose
     """Takes optical axes (x right, y down, z forward) to the workspace, in metres."""
-
-    @field_validator("camera_to_workspace")
-    @classmethod
-    def _is_rigid_and_above_the_table(cls, rows: Matrix) -> Matrix:
-        matrix = np.array(rows)
-        rotation, position_m = matrix[:3, :3], matrix[:3, 3]
-        if not np.allclose(matrix[3], (0, 0, 0, 1), atol=1e-6):
-            raise ValueError("the last row must be 0, 0, 0, 1; is the matrix transposed?")
-        if np.abs(position_m).max() > MAX_CAMERA_DISTANCE_M:
-            raise ValueError(
-                f"the camera is over {MAX_CAMERA_DISTANCE_M:g} m away; is the pose in millimetres?"
-            )
-        if (
-            np.abs(rotation).max() > 1 + ROTATION_TOLERANCE
-            or not np.allclose(rotation.T @ rotation, np.eye(3), atol=ROTATION_TOLERANCE)
-            or np.linalg.det(rotation) < 0
-        ):
-            raise ValueError(
-                "the upper left 3 × 3 is not a rotation; is an axis scaled or mirrored?"
-            )
-        if position_m[2] < 0.05 or rotation[2, 2] > 0:
-            raise ValueError(
-                "the camera must be above the table and look down, with z forward; "
-                "is this workspace_to_camera, or in other axes?"
-            )
-        return rows

@@ -3,9 +3,10 @@
 from enum import StrEnum
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from wallgrasp.geometry.motion import Grip, Motion, Phase, Push, Shift, Step
+from wallgrasp.geometry.motion import Activate, Grip, Motion, Move, Phase, Push, Shift, Step
 
 
 class Answer(BaseModel):
@@ -22,7 +23,7 @@ class Status(StrEnum):
 class MotionStep(Answer):
     """One step of the tool."""
 
-    kind: Literal["move", "push", "open", "close"]
+    kind: Literal["move", "push", "open", "close", "activate"]
     phase: Phase
     when: Literal["always", "held", "empty"]
     """After the `always` steps come either the `held` or the `empty` ones."""
@@ -32,6 +33,18 @@ class MotionStep(Answer):
     """How far it goes from wherever the step before ended."""
     speed_m_s: float | None = None
     force_limit_n: float | None = None
+    contact_within_m: float | None = None
+    """If set, a push must end in contact, no further than this from where it goes."""
+
+    def to_step(self) -> Step:
+        if self.kind == "activate":
+            return Activate(self.phase)
+        if self.speed_m_s is None or self.force_limit_n is None:
+            return Grip(self.phase, close=self.kind == "close")
+        to = Shift(np.array(self.shift_m)) if self.shift_m else np.array(self.tool_to_workspace)
+        if self.kind == "move":
+            return Move(self.phase, to, self.speed_m_s, self.force_limit_n)
+        return Push(self.phase, to, self.speed_m_s, self.force_limit_n, self.contact_within_m)
 
 
 def describe_motion(motion: Motion) -> list[MotionStep]:
@@ -43,6 +56,8 @@ def describe_motion(motion: Motion) -> list[MotionStep]:
 
 
 def _describe_step(step: Step, when: Literal["always", "held", "empty"]) -> MotionStep:
+    if isinstance(step, Activate):
+        return MotionStep(kind="activate", phase=step.phase, when=when)
     if isinstance(step, Grip):
         return MotionStep(kind="close" if step.close else "open", phase=step.phase, when=when)
     return MotionStep(
@@ -53,6 +68,7 @@ def _describe_step(step: Step, when: Literal["always", "held", "empty"]) -> Moti
         shift_m=step.to.by_m.round(6).tolist() if isinstance(step.to, Shift) else None,
         speed_m_s=step.speed_m_s,
         force_limit_n=step.force_limit_n,
+        contact_within_m=step.contact_within_m if isinstance(step, Push) else None,
     )
 
 
