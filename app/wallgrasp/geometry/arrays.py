@@ -23,5 +23,8 @@ Field: TypeAlias = NDArray[np.float32]
 Mask: TypeAlias = NDArray[np.bool_]
 """One truth value for each pixel or map cell."""
 
+Grey: TypeAlias = NDArray[np.uint8]
+"""A rows × columns picture, from 0 for black to 255 for white."""
+
 Rgb: TypeAlias = NDArray[np.uint8]
 """A rows × columns × 3 picture: red, green, blue."""

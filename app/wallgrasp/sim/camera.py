@@ -7,6 +7,7 @@ import numpy as np
 from wallgrasp.perception.frame import Frame
 from wallgrasp.sim.noise import noisy_color, noisy_depth_mm
 from wallgrasp.sim.optics import Optics, pinhole
+from wallgrasp.sim.prints import Print, with_prints
 from wallgrasp.sim.world import World
 from wallgrasp.wire.camera import CameraSpec
 
@@ -18,6 +19,7 @@ class SimCamera:
 
     def __init__(self, world: World, size: tuple[int, int] = FULL_SIZE) -> None:
         self._size, self._lock = size, Lock()
+        self.prints: tuple[Print, ...] = ()
         self.point_at(world)
 
     def point_at(self, world: World) -> None:
@@ -39,4 +41,7 @@ class SimCamera:
             sight = self._optics.look(lens, layout.camera_to_workspace)
             raised = sight.geoms != self._world.model.geom("table_top").id
             depth = noisy_depth_mm(sight.depth_m, raised, lens.fx, layout.noise, self._rng)
-            return Frame(depth, self._spec, noisy_color(sight.color, self._rng))
+            # Prints come after the colour's slip, since it is colour that defines a camera's pose.
+            color, pose = noisy_color(sight.color, self._rng), layout.camera_to_workspace
+            color = with_prints(color, ~raised, self.prints, lens, pose, self._rng)
+            return Frame(depth, self._spec, color)

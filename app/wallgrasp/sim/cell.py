@@ -4,12 +4,17 @@ import math
 from collections.abc import Sequence
 from threading import Lock
 
+import numpy as np
+
 from wallgrasp.geometry.arrays import Rgb
 from wallgrasp.geometry.poses import tool_pose
 from wallgrasp.geometry.site import Pace, Site, Stations
 from wallgrasp.geometry.tool import Tool
 from wallgrasp.sim.camera import SimCamera
+from wallgrasp.sim.fittings import Fittings
+from wallgrasp.sim.layout import Layout
 from wallgrasp.sim.optics import Optics, looking_at, pinhole
+from wallgrasp.sim.prints import with_prints
 from wallgrasp.sim.robot import SimRobot
 from wallgrasp.sim.suites import SUITES, lay_out
 from wallgrasp.sim.world import World
@@ -40,16 +45,31 @@ class SimCell:
         self.robot = SimRobot(world, self._park, speed)
         self.camera = SimCamera(world)
         self._spectator = Optics(world)
+        self._fittings: Fittings | None = None
 
     @property
     def suites(self) -> Sequence[str]:
         return list(SUITES)
 
     def lay_scene(self, suite: str, seed: int) -> None:
-        world = self.robot.world = World(lay_out(suite, seed), self._tool, self._park)
+        self.lay(lay_out(suite, seed))
+
+    def lay(self, layout: Layout) -> None:
+        layout = self._fittings.applied_to(layout) if self._fittings else layout
+        world = self.robot.world = World(layout, self._tool, self._park)
         self.camera.point_at(world)
         self._spectator = Optics(world)
 
+    def fit(self, fittings: Fittings) -> None:
+        """From now on, scenes no longer bring a camera of their own."""
+        world = self.robot.world
+        world.layout, self._fittings = fittings.applied_to(world.layout), fittings
+        self.camera.point_at(world)
+        self.camera.prints = fittings.prints
+
     def watch(self) -> Rgb:
         with self._watching:
-            return self._spectator.look(SPECTATOR_LENS, SPECTATOR_POSE).color
+            sight = self._spectator.look(SPECTATOR_LENS, SPECTATOR_POSE)
+        table = sight.geoms == self.robot.world.model.geom("table_top").id
+        prints, rng = self.camera.prints, np.random.default_rng(0)
+        return with_prints(sight.color, table, prints, SPECTATOR_LENS, SPECTATOR_POSE, rng)

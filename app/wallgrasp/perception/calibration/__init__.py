@@ -1,0 +1,1 @@
+"""The maths of calibration: touches and pictures in, poses and their errors out."""
