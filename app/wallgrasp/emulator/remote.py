@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing.connection import Client
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from wallgrasp.devices.faults import DeviceError
 from wallgrasp.drivers.child import start_child
@@ -18,6 +18,9 @@ from wallgrasp.geometry.arrays import Rgb, Transform
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception.frame import Frame
 from wallgrasp.wire.errors import InputError
+
+if TYPE_CHECKING:
+    from wallgrasp.sim.fittings import Fittings
 
 START_S = 180.0
 """The first start compiles the renderer."""
@@ -42,6 +45,14 @@ class Emulator:
     def lay_scene(self, suite: str, seed: int) -> None:
         """Replace the scene, park the tool, and mend every fault."""
         self._call("lay_scene", suite, seed)
+
+    def clear_table(self) -> None:
+        """As `lay_scene`, with nothing on the table."""
+        self._call("clear_table")
+
+    def fit(self, fittings: "Fittings") -> None:
+        """Mount the camera and lay the paper. They stay from scene to scene."""
+        self._call("fit", fittings)
 
     def hand_guide(self, tool_to_workspace: Transform) -> None:
         """Put the open tool at a true pose, as in freedrive. Raises `InputError` if it cannot."""

@@ -1,5 +1,6 @@
 """All that the emulator's process holds. Its public methods are what `Emulator` calls remotely."""
 
+from dataclasses import replace
 from threading import Condition, Lock
 
 import numpy as np
@@ -14,6 +15,9 @@ from wallgrasp.geometry.arrays import Rgb, Transform
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception.frame import Frame
 from wallgrasp.sim.cell import SimCell
+from wallgrasp.sim.fittings import Fittings
+from wallgrasp.sim.layout import Layout
+from wallgrasp.sim.suites import lay_out
 from wallgrasp.sim.world import TICK_S
 from wallgrasp.wire.errors import InputError
 
@@ -67,11 +71,13 @@ class Stage:
             )
 
     def lay_scene(self, suite: str, seed: int) -> None:
-        self.cell.lay_scene(suite, seed)
-        with self.lock:
-            self.controller.end_program()
-            self.controller.enter(self.cell.robot.world)
-        self.mend()
+        self._lay(lay_out(suite, seed))
+
+    def clear_table(self) -> None:
+        self._lay(replace(lay_out("low", 0), objects=(), solids=()))
+
+    def fit(self, fittings: Fittings) -> None:
+        self.cell.fit(fittings)
 
     def hand_guide(self, tool_to_workspace: Transform) -> None:
         with self.lock:
@@ -148,6 +154,13 @@ class Stage:
 
     def watch(self) -> Rgb:
         return self.cell.watch()
+
+    def _lay(self, layout: Layout) -> None:
+        self.cell.lay(layout)
+        with self.lock:
+            self.controller.end_program()
+            self.controller.enter(self.cell.robot.world)
+        self.mend()
 
     def _make_fingers_solid(self, solid: bool) -> None:
         for name in ("lower_finger", "upper_finger"):

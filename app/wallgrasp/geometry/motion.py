@@ -20,6 +20,7 @@ class Phase(StrEnum):
     APPROACH = "approach"
     DESCEND = "descend"
     TOUCH_DOWN = "touch_down"
+    HOVER = "hover"
     SHOVEL = "shovel"
     CLOSE = "close"
     LIFT = "lift"

@@ -1,6 +1,7 @@
 """The guard: sweeps the tool and a held object through a whole Motion, both endings included."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from wallgrasp.geometry.motion import Grip, Motion, Phase, Push, Shift, Step, Tr
 from wallgrasp.geometry.poses import at_height, facing, shifted
 from wallgrasp.geometry.sag import Action
 from wallgrasp.guard import bodies
-from wallgrasp.guard.obstacles import find_obstacles
+from wallgrasp.guard.obstacles import Obstacles, find_obstacles
 from wallgrasp.guard.pushing import push_objection
 from wallgrasp.guard.sweep import first_hit
 from wallgrasp.perception.scene import Scene
@@ -73,17 +74,15 @@ class Guard:
         return here
 
     def _travel(self, step: Travel, here: _Whereabouts, action: Action) -> _Whereabouts:
-        tool, end = self.scene.site.tool, step.destination(here.pose)
-        if isinstance(step, Push):
-            end = at_height(end, max(end[2, 3], 0.0))  # The table ends a push that aims below it.
+        tool, end = self.scene.site.tool, _end(step, here.pose)
         points_m = bodies.tool_points(tool, 0.0 if here.closed else tool.opening_m)
-        self._sweep("the tool", points_m, step.phase, here, end)
+        _sweep(self.obstacles, "the tool", points_m, step.phase, here, end)
         if here.loaded:
             # The front half starts against the wall, and backing out only takes it further away.
             load_m = bodies.load_points(
                 self.target, action, tool, rear_half=step.phase is Phase.BACK_OUT
             )
-            self._sweep("the held object", load_m, step.phase, here, end, floor_m=0.0)
+            _sweep(self.obstacles, "the held object", load_m, step.phase, here, end, floor_m=0.0)
 
         slack_m = here.slack_m if isinstance(step.to, Shift) else np.zeros(3)
         if isinstance(step, Push) and step.contact_within_m is None:
@@ -92,17 +91,23 @@ class Guard:
 
     def _grip(self, step: Grip, here: _Whereabouts) -> _Whereabouts:
         tool = self.scene.site.tool
-        self._sweep(
-            "the tool", bodies.tool_points(tool, tool.opening_m), step.phase, here, here.pose
+        _sweep(
+            self.obstacles,
+            "the tool",
+            bodies.tool_points(tool, tool.opening_m),
+            step.phase,
+            here,
+            here.pose,
         )
         if not step.close:
             return replace(here, closed=False, loaded=False)
         fingers_m, retreat_m = bodies.closing_points(tool)
-        self._sweep("a finger", fingers_m, step.phase, here, here.pose)
+        _sweep(self.obstacles, "a finger", fingers_m, step.phase, here, here.pose)
         # The fingers may grip at any stage of the retreat, which runs back along the push.
         here = replace(here, slack_m=here.slack_m - retreat_m * facing(here.pose), closed=True)
         furthest = _Whereabouts(shifted(here.pose, here.slack_m), retreat_m * facing(here.pose))
-        self._sweep(
+        _sweep(
+            self.obstacles,
             "the tool",
             bodies.tool_points(tool, tool.opening_m),
             step.phase,
@@ -111,22 +116,49 @@ class Guard:
         )
         return here
 
-    def _sweep(
-        self,
-        what: str,
-        points_m: Vector,
-        phase: Phase,
-        here: _Whereabouts,
-        end: Transform,
-        floor_m: float = -math.inf,
-    ) -> None:
-        target_counts = phase in ON_THE_WAY_IN
-        field_m = self.obstacles.with_target_m if target_counts else self.obstacles.without_target_m
-        vouched_for = self.scene.site.stations is not None and phase not in AT_THE_TABLE
-        beyond_m = -math.inf if vouched_for else math.inf
-        hit_m = first_hit(points_m, here.pose, end, here.slack_m, field_m, beyond_m, floor_m)
-        if hit_m is not None:
-            raise _RefusalError(
-                f"{what} would meet {self.obstacles.name(hit_m, target_counts)} at "
-                f"({hit_m[0]:.2f}, {hit_m[1]:.2f}) m during '{phase}'"
+
+def transit_objection(scene: Scene, start: Transform, steps: Iterable[Travel]) -> str | None:
+    """Why the open, empty tool may not take these steps, which touch nothing but the table."""
+    obstacles, tool, here = find_obstacles(scene, None), scene.site.tool, _Whereabouts(start)
+    try:
+        for step in steps:
+            end = _end(step, here.pose)
+            _sweep(
+                obstacles,
+                "the tool",
+                bodies.tool_points(tool, tool.opening_m),
+                step.phase,
+                here,
+                end,
             )
+            here = _Whereabouts(end)
+    except _RefusalError as refusal:
+        return str(refusal)
+    return None
+
+
+def _end(step: Travel, start: Transform) -> Transform:
+    """The table ends a push that aims below it."""
+    end = step.destination(start)
+    return at_height(end, max(end[2, 3], 0.0)) if isinstance(step, Push) else end
+
+
+def _sweep(
+    obstacles: Obstacles,
+    what: str,
+    points_m: Vector,
+    phase: Phase,
+    here: _Whereabouts,
+    end: Transform,
+    floor_m: float = -math.inf,
+) -> None:
+    target_counts = phase in ON_THE_WAY_IN
+    field_m = obstacles.with_target_m if target_counts else obstacles.without_target_m
+    vouched_for = obstacles.scene.site.stations is not None and phase not in AT_THE_TABLE
+    beyond_m = -math.inf if vouched_for else math.inf
+    hit_m = first_hit(points_m, here.pose, end, here.slack_m, field_m, beyond_m, floor_m)
+    if hit_m is not None:
+        raise _RefusalError(
+            f"{what} would meet {obstacles.name(hit_m, target_counts)} at "
+            f"({hit_m[0]:.2f}, {hit_m[1]:.2f}) m during '{phase}'"
+        )

@@ -54,16 +54,18 @@ class Obstacles:
         return "the table's edge" if chart.void[near].any() else "the table"
 
 
-def find_obstacles(scene: Scene, target: Target) -> Obstacles:
+def find_obstacles(scene: Scene, target: Target | None) -> Obstacles:
     chart = scene.map
     keep_out = masks.inside_any(scene.site.keep_out_m)
-    others = (chart.raised | chart.unknown | scene.standing) & ~target.extent
+    extent = np.zeros_like(keep_out) if target is None else target.extent
+    others = (chart.raised | chart.unknown | scene.standing) & ~extent
     top_m = np.full(MAP_GRID.shape, TABLE_M, np.float32)
     top_m[chart.void] = VOID_M
     np.putmask(top_m, others, np.maximum(chart.top_m, RAISED_M) + TOP_MARGIN_M)
     top_m[keep_out] = np.inf
     without_target_m = np.asarray(cv2.dilate(top_m, masks.disc(SIDE_MARGIN_M)), np.float32)
     with_target_m = without_target_m.copy()
-    near_target = masks.grown(target.extent, SIDE_MARGIN_M)
-    np.maximum(with_target_m, target.height_m + TOP_MARGIN_M, out=with_target_m, where=near_target)
+    if target is not None:
+        near = masks.grown(extent, SIDE_MARGIN_M)
+        np.maximum(with_target_m, target.height_m + TOP_MARGIN_M, out=with_target_m, where=near)
     return Obstacles(scene, keep_out, others, without_target_m, with_target_m)

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from wallgrasp.devices.faults import CameraError
 from wallgrasp.drivers.child import START_S, Parent, exit_after
 from wallgrasp.drivers.realsense.sources import Source
-from wallgrasp.geometry.arrays import Rgb
-from wallgrasp.wire.camera import Intrinsics
+from wallgrasp.geometry.arrays import Rgb, Transform
+from wallgrasp.perception.frame import Frame
+from wallgrasp.wire.camera import CameraSpec, Intrinsics
 
 Depth: TypeAlias = NDArray[np.uint16]
 
@@ -40,6 +41,14 @@ class Picture:
     depth_scale_m: float
     intrinsics: Intrinsics
     color: Rgb | None
+
+    def frame(self, camera_to_workspace: Transform) -> Frame:
+        camera = CameraSpec(
+            intrinsics=self.intrinsics,
+            depth_scale_m=round(self.depth_scale_m, 9),  # The library's is single precision.
+            camera_to_workspace=camera_to_workspace.round(7).tolist(),
+        )
+        return Frame(self.depth, camera, self.color)
 
 
 def main(source: Source, parent: Parent) -> None:

@@ -166,6 +166,6 @@ def _require_anticlockwise(points_m: Points, shape_m: Points, what: str) -> None
 def _require_agreement(misses_m: Vector, names: Sequence[str]) -> None:
     if (worst_m := misses_m.max()) > MAX_MISS_M:
         raise PoorDataError(
-            f"{names[int(misses_m.argmax())]} is {1000 * worst_m:.1f} mm from where the others put it, "
-            f"over the {1000 * MAX_MISS_M:g} mm allowed. Record it again."
+            f"{names[int(misses_m.argmax())]} is {1000 * worst_m:.1f} mm from where the others "
+            f"put it, over the {1000 * MAX_MISS_M:g} mm allowed. Record it again."
         )
