@@ -28,6 +28,7 @@ export async function runConsole() {
   onPress("approve", approve);
   onPress("reject", () => post(`/proposals/${spend()}/reject`));
   onPress("look", () => look());
+  onPress("recover", recover);
   onPress("reset", () => post("/reset"));
   onPress("new-scene", newScene);
   byId("stop").addEventListener("click", stop);
@@ -44,8 +45,10 @@ function onState(next) {
   if (next) noteChanges(before);
   update();
   const opened = next && !before;
-  if (opened && state.mode === "idle" && !state.proposal && state.robot !== "none") command(look);
+  if (opened && state.mode === "idle" && !state.proposal && canGrasp()) command(look);
 }
+
+const canGrasp = () => state.robot !== "none" && !state.locked && !state.needs_recovery;
 
 function noteChanges(before) {
   if (state.proposal || state.latch) outcome = null;
@@ -62,7 +65,7 @@ async function load(id) {
     return;
   }
   shown = loaded.proposal;
-  showPictures(loaded);
+  if (loaded.camera) showPictures(loaded);
   update();
   setTimeout(() => {
     armedId = id;
@@ -75,7 +78,8 @@ function update() {
   const proposal = stands ? shown : null;
   const armed = armedId === shown?.id;
   showStatus({ state, linked, proposal, working, armed, outcome, notice });
-  markPictures(linked && (stands || state.run?.proposal_id === shown?.id && !state.run?.ended_at));
+  const running = state?.run?.proposal_id === shown?.id && !state?.run?.ended_at;
+  markPictures(linked && !shown?.motion && (stands || running));
   if (linked && !working) continueEpisode();
 }
 
@@ -109,6 +113,11 @@ async function approve() {
 async function look(options) {
   spend();
   await post("/proposals", options);
+}
+
+async function recover() {
+  spend();
+  await post("/proposals/recovery");
 }
 
 async function newScene() {

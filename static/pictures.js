@@ -8,6 +8,7 @@ import { degrees, point } from "./words.js";
 export async function fetchProposal(id) {
   const path = `/proposals/${id}`;
   const proposal = await get(path);
+  if (proposal.motion) return { proposal }; // It rests on no look.
   const [camera, ...heatmaps] = await Promise.all([
     picture(`${path}/camera`),
     ...proposal.angles_deg.map((_, index) => picture(`${path}/heatmaps/${index}`)),

@@ -1,7 +1,7 @@
 // The top bar and the proposal panel, drawn from one description of the moment.
 
 import { byId, element, write } from "./dom.js";
-import { MODES, STAGES, degrees, point, robotBadge, verdict } from "./words.js";
+import { MODES, ROBOTS, STAGES, degrees, point, verdict } from "./words.js";
 
 const stages = Object.entries(STAGES).map(([name, phases]) => [element("li", {}, name), phases]);
 byId("stages").append(...stages.map(([item]) => item));
@@ -19,15 +19,20 @@ export function showStatus(moment) {
   const free = linked && !working;
   const ready = free && ["idle", "proposed"].includes(state.mode);
   const latched = free && state.mode === "latched";
-  byId("approve").disabled = byId("reject").disabled = !(ready && armed && proposal?.action);
-  byId("look").disabled = !ready || state.robot === "none";
+  byId("approve").disabled = byId("reject").disabled = !(ready && armed && proposal?.approvable);
+  byId("look").disabled = !ready || state.robot === "none" || Boolean(state.locked);
+  byId("recover").disabled = !ready || state.robot === "none";
   byId("new-scene").disabled = !(ready || latched);
   byId("reset").disabled = !latched;
   if (!state) return;
 
-  label("robot", robotBadge(state.robot));
+  label("robot", ROBOTS[state.robot]);
+  document.body.dataset.robot = state.robot;
+  document.title = `${ROBOTS[state.robot][0]} · wallgrasp`;
+  byId("recover").classList.toggle("wanted", state.needs_recovery);
+  showTroubles(state.troubles.filter((trouble) => trouble !== state.latch?.detail));
   write("model", `Model: ${state.model}`);
-  write("expiry", linked && proposal?.action ? `Expires in ${state.proposal.expires_in_s} s` : "");
+  write("expiry", linked && proposal?.approvable ? `Expires in ${state.proposal.expires_in_s} s` : "");
   const run = state.run && !state.run.ended_at ? state.run : null;
   showFigures(run?.action ?? proposal?.action, proposal?.target);
   showStage(run?.phase);
@@ -36,6 +41,13 @@ export function showStatus(moment) {
 function label(id, [text, tone]) {
   write(id, text);
   byId(id).dataset.tone = tone;
+}
+
+function showTroubles(troubles) {
+  const list = byId("troubles");
+  list.hidden = troubles.length === 0;
+  if (list.textContent === troubles.join("")) return;
+  list.replaceChildren(...troubles.map((trouble) => element("li", {}, trouble)));
 }
 
 function showFigures(action, target) {

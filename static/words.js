@@ -55,10 +55,14 @@ const NO_ACTION = {
   no_safe_action: "No safe action",
 };
 
-export function robotBadge(robot) {
-  if (robot === "none") return ["No robot", "plain"];
-  return robot === "sim" ? ["Simulated", "busy"] : [robot, "caution"];
-}
+const MOTIONS = { recovery: "Recover to park" };
+
+export const ROBOTS = {
+  sim: ["Simulated", "busy"],
+  emulated: ["Emulated arm", "busy"],
+  ur: ["Real arm", "caution"],
+  none: ["No robot", "plain"],
+};
 
 /** The headline, the sentence under it and the tone. `proposal` is the one that stands, if any. */
 export function verdict({ state, linked, proposal, working, outcome }) {
@@ -73,14 +77,20 @@ export function verdict({ state, linked, proposal, working, outcome }) {
     const { cause, detail } = state.latch;
     return [LATCHES[cause], `${detail} Nothing moves until you press Reset.`, "danger"];
   }
-  if (state.mode === "checking") return ["Checking", "Looking again before moving.", "busy"];
+  if (state.mode === "checking") return ["Checking", "The last checks before moving.", "busy"];
   if (state.mode === "running") return ["Moving", PHASES[state.run.phase] ?? "Starting.", "busy"];
+  if (proposal?.motion) return [MOTIONS[proposal.kind], proposal.reason, "caution"];
   if (proposal?.action) {
     const grasps = proposal.action.expect === "grasp";
     return [grasps ? "Shovel and grasp" : "Push towards the wall", proposal.reason, "go"];
   }
   if (proposal) return [NO_ACTION[proposal.status], proposal.reason, "caution"];
   if (working || state.proposal) return ["Looking", "", "busy"];
+  if (state.needs_recovery) {
+    return ["Not parked", "The last run was cut short. Press Recover for a way back.", "caution"];
+  }
+  if (state.locked) return ["Not commissioned", state.locked, "caution"];
+  if (outcome === "done") return ["Parked", "Press Look again for a proposal.", "go"];
   if (outcome === "grasped") return ["Grasped", "The object is at the drop-off.", "go"];
   return ["No proposal", "Press Look again for a new one.", "plain"];
 }

@@ -7,7 +7,9 @@ import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from tests.scripted import PATIENCE_S
+import httpx2
+
+from tests.scripted import PATIENCE_S, wait_until
 
 WALLGRASP = [sys.executable, "-c", "from wallgrasp.cli import main; main()"]
 
@@ -17,6 +19,33 @@ class Served:
     process: subprocess.Popen
     address: str
     greeting: str
+
+
+def client_of(address, token):
+    headers = {"Authorization": f"Bearer {token}"}
+    return httpx2.Client(base_url=address, headers=headers, timeout=PATIENCE_S, trust_env=False)
+
+
+def approve(client, path="/proposals"):
+    """Ask for a proposal and approve it. Returns the run's path.
+
+    The second look may be late on a busy computer, or unlucky in its noise. Then it asks again.
+    """
+
+    def approval():
+        proposal = client.post(path)
+        assert proposal.json().get("approvable"), proposal.text[:500]
+        answer = client.post(f"{proposal.headers['location']}/approve")
+        return None if "Look again." in answer.text else answer
+
+    answer = wait_until(approval)
+    assert answer.status_code == 202, answer.text
+    return answer.headers["location"]
+
+
+def ended(client, run_path):
+    wait_until(lambda: client.get("/state").json()["mode"] in ("idle", "latched"), 0.1)
+    return client.get(run_path).json()
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from wallgrasp.wire.camera import CameraSpec
 from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.prediction import Prediction, SafeAction, TargetShape, describe_motion
 
-PATIENCE_S = 60
+PATIENCE_S = 120
 """Only ends a test that would otherwise hang."""
 
 OVERHEAD = CameraSpec(
@@ -31,12 +31,12 @@ OVERHEAD = CameraSpec(
 ACTIONS = (Action(0.205, 0.105, 0.0), Action(0.105, 0.305, math.radians(90)))
 
 
-def wait_until(condition):
+def wait_until(condition, every_s=0.005):
     deadline = monotonic() + PATIENCE_S
     while not (value := condition()):
         if monotonic() > deadline:
             raise TimeoutError("the condition never came true")
-        sleep(0.005)
+        sleep(every_s)
     return value
 
 

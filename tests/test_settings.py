@@ -8,6 +8,8 @@ from wallgrasp.geometry.site import Site
 from wallgrasp.settings import load_settings
 from wallgrasp.wire.errors import InputError
 
+ARM = "[arm]\nhost = '127.0.0.9'\nmodel = 'UR5e'\n"
+
 
 @pytest.fixture
 def config(tmp_path, monkeypatch):
@@ -28,6 +30,18 @@ def test_flags_beat_variables_which_beat_the_file(config, monkeypatch):
     settings = load_settings(port=3, robot=None)
     assert (settings.port, settings.robot) == (3, "none")
     assert (settings.pace.push_limit_n, settings.pace.touch_limit_n) == (20, 5)
+
+
+@pytest.mark.parametrize(("robot", "travel_m_s"), [("sim", 0.25), ("emulated", 0.1), ("ur", 0.1)])
+def test_a_real_arm_and_its_rehearsal_are_slow_unless_told_otherwise(config, robot, travel_m_s):
+    config.write_text(f"{ARM}[pace]\nshovel_m_s = 0.04")
+    pace = load_settings(robot=robot).pace
+    assert (pace.travel_m_s, pace.shovel_m_s) == (travel_m_s, 0.04)
+
+
+def test_a_serial_in_a_variable_keeps_its_leading_zero(config, monkeypatch):
+    monkeypatch.setenv("WALLGRASP_CAMERA__SERIAL", "012345")
+    assert load_settings().camera.serial == "012345"
 
 
 def test_the_tilt_is_given_in_degrees(config, monkeypatch):
@@ -65,6 +79,14 @@ def test_the_manuals_example_is_valid_and_reaches_the_site(config):
         ("[sim]\nspeed = 0", "sim.speed"),
         ("proposal_lifetime_s = 600", "proposal_lifetime_s"),
         ("token = 'secret'", "set WALLGRASP_TOKEN"),
+        ("robot = 'ur'", "needs host and model under"),
+        ("[arm]\nmodel = 'UR7'", "choose from UR3"),
+        ("[arm]\nhost = 'http://arm'", "arm.host"),
+        ("[gripper]\nforce = 0", "gripper.force"),
+        ("[camera]\nserial = '1'\nrecording = 'a.bag'", "not both"),
+        ("[camera]\ncamera_to_workspace = [[1, 0], [0, 1]]", "camera.camera_to_workspace"),
+        ("robot = 'none'\n[camera]\nserial = '1'", "needs camera.camera_to_workspace"),
+        (f"robot = 'ur'\n{ARM}[camera]\nrecording = 'a.bag'", "needs a live camera"),
         ("port = ", "not valid TOML"),
     ],
 )

@@ -25,9 +25,12 @@ from pydantic_settings import (
     SettingsError,
 )
 
+from wallgrasp.drivers.ur.robotiq import Squeeze
+from wallgrasp.geometry.kinematics import MODELS
 from wallgrasp.geometry.site import Pace, Site
 from wallgrasp.geometry.tool import Tool
 from wallgrasp.wire.base import Input
+from wallgrasp.wire.camera import CameraPose
 from wallgrasp.wire.errors import InputError, describe_faults
 from wallgrasp.wire.options import Apron, FixtureSpec, Polygon
 from wallgrasp.wire.state import SimScene
@@ -37,6 +40,9 @@ CONFIG_VARIABLE = "WALLGRASP_CONFIG"
 DEFAULT_CONFIG = Path("cell.toml")
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 MIN_EXPOSED_TOKEN_LENGTH = 16
+TABLES = ("tool", "pace", "site", "arm", "gripper", "camera", "sim")
+SLOW_PACE = {"travel_m_s": 0.1, "shovel_m_s": 0.03, "touch_m_s": 0.005}
+"""The defaults of a real arm, and of its rehearsal."""
 
 
 def _tilt_in_radians(table: object) -> object:
@@ -60,7 +66,38 @@ def _fits_a_header(token: SecretStr) -> SecretStr:
     return token
 
 
+def _known_model(model: str) -> str:
+    if model not in MODELS:
+        raise ValueError(f"there is no arm {model!r}; choose from {', '.join(MODELS)}")
+    return model
+
+
 Location = Annotated[Path, AfterValidator(Path.expanduser)]
+Count = Annotated[int, Field(ge=0, le=255)]
+
+
+class ArmSettings(Input):
+    host: Annotated[str, Field(pattern=r"^[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?$")] | None = None
+    """It has no default, so that no arm is ever reached by accident."""
+    model: Annotated[str, AfterValidator(_known_model)] | None = None
+
+
+class GripperSettings(Input):
+    speed: Count = Squeeze.speed
+    force: Annotated[Count, Field(ge=1)] = Squeeze.force
+    """With 0, a Robotiq does not follow an object that slips."""
+
+
+class CameraSettings(Input):
+    serial: Annotated[str, Field(min_length=1)] | None = None
+    recording: Location | None = None
+    camera_to_workspace: CameraPose | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.serial and self.recording:
+            raise ValueError("give serial or recording, not both")
+        return self
 
 
 class SiteSettings(Input):
@@ -83,6 +120,10 @@ class SimSettings(SimScene):
     speed: Annotated[float, Field(ge=0.05, le=100)] | Literal["unpaced"] = 2.0
     """Simulated seconds in one real second."""
 
+    @property
+    def paced_speed(self) -> float | None:
+        return None if self.speed == "unpaced" else self.speed
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
@@ -94,7 +135,7 @@ class Settings(BaseSettings):
         allow_inf_nan=False,
     )
 
-    robot: Literal["sim", "none"] = "sim"
+    robot: Literal["sim", "emulated", "ur", "none"] = "sim"
     host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 8000
     allowed_hosts: tuple[str, ...] = ()
@@ -105,7 +146,33 @@ class Settings(BaseSettings):
     tool: Annotated[Tool, BeforeValidator(_tilt_in_radians)] = Tool()
     pace: Pace = Pace()
     site: SiteSettings = SiteSettings()
+    arm: ArmSettings = ArmSettings()
+    gripper: GripperSettings = GripperSettings()
+    camera: CameraSettings = CameraSettings()
     sim: SimSettings = SimSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _slows_a_real_arm(cls, given: dict[str, Any]) -> dict[str, Any]:
+        pace = given.get("pace", {})
+        if given.get("robot") in ("ur", "emulated") and isinstance(pace, dict):
+            return {**given, "pace": SLOW_PACE | pace}
+        return given
+
+    @model_validator(mode="after")
+    def _names_its_devices(self) -> Self:
+        camera = self.camera
+        if self.robot == "ur" and not (self.arm.host and self.arm.model):
+            raise ValueError("a real arm needs host and model under [arm] in cell.toml")
+        if self.robot == "ur" and (camera.recording or camera.camera_to_workspace):
+            raise ValueError(
+                "a real arm needs a live camera whose pose its calibration has found; remove "
+                "camera.recording and camera.camera_to_workspace"
+            )
+        chosen = camera.serial or camera.recording
+        if self.robot == "none" and chosen and not camera.camera_to_workspace:
+            raise ValueError("a camera without a robot needs camera.camera_to_workspace")
+        return self
 
     @model_validator(mode="after")
     def _exposes_no_guessable_token(self) -> Self:
@@ -157,7 +224,7 @@ def load_settings(config: Path | None = None, **flags: object) -> Settings:
 def _refuse_unknown_variables() -> None:
     """pydantic-settings would ignore them, and a misspelt limit must not go unnoticed."""
     known = {CONFIG_VARIABLE, *(PREFIX + name.upper() for name in Settings.model_fields)}
-    tables = tuple(f"{PREFIX}{name}__" for name in ("TOOL", "PACE", "SITE", "SIM"))
+    tables = tuple(f"{PREFIX}{name.upper()}__" for name in TABLES)
     for variable in map(str.upper, os.environ):
         if variable.startswith(PREFIX) and not (variable in known or variable.startswith(tables)):
             raise InputError(
@@ -177,7 +244,7 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     if "token" in map(str.lower, table):
         raise InputError(f"{path} must not hold a token; set WALLGRASP_TOKEN instead")
-    for name in ("data_dir", "weights"):
-        if isinstance(table.get(name), str):
-            table[name] = path.parent / Path(table[name]).expanduser()
+    for owner, name in (table, "data_dir"), (table, "weights"), (table.get("camera"), "recording"):
+        if isinstance(owner, dict) and isinstance(owner.get(name), str):
+            owner[name] = path.parent / Path(owner[name]).expanduser()
     return table

@@ -3,22 +3,12 @@ import socket
 import subprocess
 import sys
 
-import httpx2
-
-from tests.command import served
-from tests.scripted import PATIENCE_S, wait_until
-
-
-def client_of(server, token):
-    headers = {"Authorization": f"Bearer {token}"}
-    return httpx2.Client(
-        base_url=server.address, headers=headers, timeout=PATIENCE_S, trust_env=False
-    )
+from tests.command import approve, client_of, served
+from tests.scripted import wait_until
 
 
 def start_run(client):
-    approval = client.post(f"/proposals/{client.post('/proposals').json()['id']}/approve")
-    path = approval.headers["location"]
+    path = approve(client)
     wait_until(lambda: client.get(path).json()["phase"])
     return path
 
@@ -26,12 +16,12 @@ def start_run(client):
 def test_a_killed_server_comes_back_latched_with_its_run_interrupted(tmp_path, wallgrasp):
     with served(tmp_path, WALLGRASP_SIM__SPEED="0.05") as first:
         token = re.search(r"#token=(\S+)", first.greeting)[1]
-        with client_of(first, token) as client:
+        with client_of(first.address, token) as client:
             run = start_run(client)
             assert "another wallgrasp server" in wallgrasp("serve", "--data-dir", tmp_path)[0]
         first.process.kill()
 
-    with served(tmp_path) as second, client_of(second, token) as client:
+    with served(tmp_path) as second, client_of(second.address, token) as client:
         assert "#token=" not in second.greeting
         assert client.get(run).json()["state"] == "interrupted"
         assert client.get("/state").json()["latch"]["cause"] == "interrupted"

@@ -1,8 +1,10 @@
 """Camera sources for tests. They live in a module because the camera's process imports them."""
 
 import ctypes
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from itertools import cycle
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -29,8 +31,14 @@ def box_frame(top=670, scale_m=0.001, distortion=None):
     return Frame(depth, camera, np.full((480, 640, 3), RED, np.uint8))
 
 
-def record(path, frames, layout="rgb8"):
-    """Run it in a process of its own: the file is whole only once the library lets go of it."""
+def recorded(path, frames, layout="rgb8"):
+    """In a process of its own: the file is whole only once the library lets go of it."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        process.submit(_record, path, frames, layout).result()
+    return path
+
+
+def _record(path, frames, layout):
     import pyrealsense2 as rs
 
     camera, config = SoftwareCamera(frames[0], layout=layout), rs.config()

@@ -1,13 +1,11 @@
 """The camera driver, through the real library's pipeline."""
 
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from multiprocessing import get_context
 
 import numpy as np
 import pytest
 
-from tests.drivers.sources import RED, Replayed, Scripted, box_frame, record
+from tests.drivers.sources import RED, Replayed, Scripted, box_frame, recorded
 from tests.emulated import needs_hardware_libraries
 from tests.scripted import wait_until
 from wallgrasp.devices.faults import CameraError
@@ -22,12 +20,6 @@ pytestmark = needs_hardware_libraries
 def picture_from(source):
     with closing(RealSenseCamera(source)) as camera:
         return camera.picture()
-
-
-def recorded(path, frames, layout="rgb8"):
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        process.submit(record, path, frames, layout).result()
-    return path
 
 
 def test_scale_and_lens_are_read_from_the_frames():

@@ -1,5 +1,6 @@
 """The page in real Chromium, against scripted devices."""
 
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
@@ -8,7 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.bench import TOKEN, serving
+from tests.scripted import Hook
+from wallgrasp.cell.controller import Cell
 from wallgrasp.devices.faults import RobotError
+from wallgrasp.web.app import create_app
 
 
 def button(page, name):
@@ -133,3 +137,17 @@ def test_a_page_on_another_port_can_neither_read_nor_move(console, address, benc
     replay = httpx2.post(approve, headers={"Cookie": cookies[0]}, trust_env=False)
     assert replay.status_code == 401
     assert bench.cell.describe().mode == "proposed"
+
+
+def test_a_real_arm_is_named_with_its_troubles_and_cannot_be_asked_to_grasp(bench, access, page):
+    absent = Hook()
+    absent.raises(RobotError("No arm answers."))
+    rig = replace(bench.cell.rig, name="ur", sim=None, probes=(absent,), locked="Calibrate it.")
+    cell = Cell(rig, bench.planner, bench.history, bench.time.clock)
+    with serving(create_app(cell, access), cell) as address:
+        page.goto(f"{address}/#token={TOKEN}")
+        expect(page.locator("#robot")).to_have_text("Real arm")
+        expect(page).to_have_title("Real arm · wallgrasp")
+        expect(page.get_by_label("Troubles")).to_have_text("No arm answers.")
+        expect(page.locator("#reason")).to_have_text("Calibrate it.")
+        expect(button(page, "Look again")).to_be_disabled()

@@ -31,3 +31,19 @@ def test_an_operator_signs_in_approves_until_the_box_is_grasped_and_finds_the_ru
         page.reload()
         expect(results).to_have_text(["Grasped"] + ["Pushed"] * (actions - 1))
         expect(page.locator("#headline")).to_have_text("Nothing to pick")
+
+
+def test_after_a_stop_the_operator_resets_and_approves_a_recovery(tmp_path, page):
+    with served(tmp_path, WALLGRASP_SIM__SPEED="1") as server:
+        page.goto(re.search(r"http://\S+#token=\S+", server.greeting)[0])
+        approve, headline = page.get_by_role("button", name="Approve"), page.locator("#headline")
+        approve.click()
+        expect(page.locator("#reason")).to_have_text("Flying to the landing point.")
+        page.keyboard.press("Escape")
+        page.get_by_role("button", name="Reset").click()
+        expect(headline).to_have_text("Not parked")
+        page.get_by_role("button", name="Recover").click()
+        expect(headline).to_have_text("Recover to park")
+        approve.click()
+        expect(headline).to_have_text("Parked")
+        expect(page.locator("#runs .result")).to_have_text(["Done", "Stopped"])

@@ -165,13 +165,21 @@ def test_stop_is_answered_while_predictions_and_approvals_are_stuck(client, app,
     with ThreadPoolExecutor(80) as pool, bench.camera.on_capture.held():
         stuck = [pool.submit(client.post, "/predict") for _ in range(MAX_PREDICTIONS)]
         stuck += [pool.submit(client.post, approve) for _ in range(60)]
-        wait_until(lambda: app.state.service.lane.occupied == MAX_PREDICTIONS)
+        wait_until(lambda: app.state.service.camera_lane.occupied == MAX_PREDICTIONS)
         wait_until(lambda: bench.cell.describe().mode == "checking")
         assert "Try again" in detail_of(client.post("/predict"), 429)
         assert client.post("/stop").json()["mode"] == "stopping"
         assert not any(call.done() for call in stuck)
     assert [call.result().status_code for call in stuck] == [200] * MAX_PREDICTIONS + [409] * 60
     assert bench.robot.on_travel.calls == 0
+
+
+def test_an_upload_is_answered_while_the_cells_camera_hangs(client, app, bench):
+    with ThreadPoolExecutor(MAX_PREDICTIONS) as pool, bench.camera.on_capture.held():
+        stuck = [pool.submit(client.post, "/predict") for _ in range(MAX_PREDICTIONS)]
+        wait_until(lambda: app.state.service.camera_lane.occupied == MAX_PREDICTIONS)
+        assert client.post("/predict", files=FILES).status_code == 200
+        assert not any(call.done() for call in stuck)
 
 
 def test_events_follow_the_state_until_the_token_is_replaced(address, bench, access):

@@ -12,10 +12,13 @@ from wallgrasp.cell.clock import Clock, random_id
 from wallgrasp.cell.errors import ConflictError, StorageError, VoidProposalError
 from wallgrasp.cell.executor import Execution
 from wallgrasp.cell.grasping import Grasping, refuse_loosening
+from wallgrasp.cell.health import Health
 from wallgrasp.cell.history import History
 from wallgrasp.cell.machine import State
-from wallgrasp.cell.proposals import DEFAULT_LIFETIME_S, Look, Proposal
+from wallgrasp.cell.proposals import DEFAULT_LIFETIME_S, Look, Plan, Proposal
+from wallgrasp.cell.recovering import plan_recovery
 from wallgrasp.cell.rig import Rig
+from wallgrasp.cell.trail import Trail
 from wallgrasp.geometry.motion import Phase
 from wallgrasp.policy.planner import Planner
 from wallgrasp.wire.options import Options
@@ -46,6 +49,7 @@ class Cell:
     ) -> None:
         self.rig, self.history, self.clock = rig, history, clock
         self.grasping = Grasping(planner, rig)
+        self.trail, self._health = Trail(history, rig.name), Health(rig.probes)
         self.closed = False
         self._new_id, self._lifetime_s = new_id, proposal_lifetime_s
         self._state = machine.initial(history.recover(clock.now()))
@@ -61,6 +65,9 @@ class Cell:
             robot=self.rig.name,
             model=self.grasping.planner.name,
             latch=state.latch,
+            locked=self.rig.locked,
+            troubles=self._health.troubles,
+            needs_recovery=self.trail.way_out is not None and state.mode not in machine.ACTIVE,
             proposal=state.proposal.describe(now_s) if state.proposal else None,
             run=state.run,
             simulation=Simulation(suites=list(sim.suites), scene=self._scene) if sim else None,
@@ -76,21 +83,33 @@ class Cell:
         return [self._up_to_date(run) for run in self.history.runs(limit, before_id)]
 
     def propose(self, options: Options) -> Proposal:
-        self.rig.require_robot()
+        self.grasping.require_unlocked()
         refuse_loosening(options, self.rig.site)
         with self._turn:
-            machine.require_ready(self._state)
-            self._apply(machine.withdraw, "was replaced by a newer one")
-            return self._offer(self.grasping.look(options))
+            self._make_way()
+            self.grasping.require_parked()
+            return self._offer_grasp(self.grasping.look(options))
 
-    def reject(self, proposal_id: str) -> Proposal:
-        """Void a proposal, and offer the next best."""
+    def propose_plan(self, kind: Kind, plan: Callable[[], Plan]) -> Proposal:
+        """Offer a Motion that rests on no Prediction. `plan` is called with the arm still."""
+        self.rig.require_robot()
+        with self._turn:
+            self._make_way()
+            return self._offer(kind, plan(), None)
+
+    def propose_recovery(self) -> Proposal:
+        return self.propose_plan(Kind.RECOVERY, lambda: plan_recovery(self.rig, self.trail.way_out))
+
+    def reject(self, proposal_id: str) -> Proposal | None:
+        """Void a proposal, and offer the next best if it is a grasp."""
         with self._turn:
             proposal = self.proposal(proposal_id)
-            if proposal.plan is None or proposal.look is None:
+            if proposal.plan is None:
                 raise VoidProposalError("This proposal has no alternative. Ask for a new one.")
             self._apply(machine.withdraw, "was rejected")
-            return self._offer(self.grasping.next_best(proposal.look))
+            if proposal.look is None:
+                return None
+            return self._offer_grasp(self.grasping.next_best(proposal.look))
 
     def approve(self, proposal_id: str, operator: str) -> Run:
         """Check, store, and only then set the arm going. A refusal also uses up the proposal."""
@@ -100,7 +119,7 @@ class Cell:
             proposal, halt = self.proposal(proposal_id), Event()
             self._apply(machine.accept, proposal_id, self.clock.steady_s(), halt)
             assert proposal.plan, "only a proposal with a plan is accepted"
-            execution = Execution(proposal.plan, self.rig, self.clock, halt)
+            execution = Execution(proposal.plan, self.rig, self.trail, self.clock, halt)
             try:
                 looked_s = execution.clear()
                 run = self._new_run(proposal, operator)
@@ -142,10 +161,12 @@ class Cell:
             sim.lay_scene(scene.suite, scene.seed)
             self._scene = scene
             self._apply(machine.withdraw, "was voided by a new scene")
+            self.trail.clear()
 
     def close(self) -> None:
         """Stop any run, and wait until the arm is still and the run recorded."""
         self.closed = True
+        self._health.close()
         self._stop_if_active()
         with self._turn:
             self._stop_if_active()  # An approval may have been just short of acceptance.
@@ -163,11 +184,18 @@ class Cell:
             self._state = transition(self._state, *args, **kwargs)
             return self._state
 
-    def _offer(self, look: Look) -> Proposal:
+    def _make_way(self) -> None:
+        machine.require_ready(self._state)
+        self._apply(machine.withdraw, "was replaced by a newer one")
+
+    def _offer_grasp(self, look: Look) -> Proposal:
+        return self._offer(Kind.GRASP, self.grasping.plan(look), look)
+
+    def _offer(self, kind: Kind, plan: Plan | None, look: Look | None) -> Proposal:
         proposal = Proposal(
             id=self._new_id(),
-            kind=Kind.GRASP,
-            plan=self.grasping.plan(look),
+            kind=kind,
+            plan=plan,
             look=look,
             expires_at=self.clock.now() + timedelta(seconds=self._lifetime_s),
             deadline_s=self.clock.steady_s() + self._lifetime_s,

@@ -25,6 +25,14 @@ class NotFittedError(ConflictError):
     """The command needs a device that this cell does not have."""
 
 
+class LockedError(ConflictError):
+    """A real arm lacks something that it needs before it may grasp."""
+
+
+class NotParkedError(ConflictError):
+    """The tool must be recovered first."""
+
+
 class NotFoundError(Exception):
     """No such proposal, picture or run."""
 

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from threading import Event
 
 from wallgrasp.cell.clock import Clock
-from wallgrasp.cell.errors import LatchedError, UnsafeError
+from wallgrasp.cell.errors import LatchedError, StorageError, UnsafeError
 from wallgrasp.cell.proposals import Plan
 from wallgrasp.cell.rig import Rig
+from wallgrasp.cell.trail import Trail
 from wallgrasp.devices.faults import DeviceError, HaltedError, RobotError
 from wallgrasp.devices.performance import perform
-from wallgrasp.geometry.motion import Phase
+from wallgrasp.geometry.motion import Phase, Step
+from wallgrasp.geometry.recovery import Leg, way_out
+from wallgrasp.geometry.route import furthest
 from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.runs import RunState
 
@@ -32,6 +35,7 @@ class Execution:
 
     plan: Plan
     rig: Rig
+    trail: Trail
     clock: Clock
     halt: Event
 
@@ -45,10 +49,7 @@ class Execution:
         except RobotError as error:
             raise UnsafeError(str(error)) from error
         looked_s = self.clock.steady_s()
-        try:
-            objection = self.plan.objection(self.rig.require_camera().capture())
-        except InputError as error:
-            objection = f"the camera's picture is no longer usable ({error})"
+        objection = self._look_again()
         if self.halt.is_set():
             raise LatchedError("A stop cancelled this approval, and nothing moved. Reset the cell.")
         if objection := objection or self._lateness(looked_s):
@@ -60,18 +61,26 @@ class Execution:
 
     def move(self, looked_s: float, on_phase: Callable[[Phase], None]) -> Outcome:
         """Perform the Motion. Never raises, and leaves the arm at rest."""
-        robot = self.rig.require_robot()
+        robot, motion, site = self.rig.require_robot(), self.plan.motion, self.rig.site
+        legs: list[Leg] = []
+
+        def before_step(step: Step) -> None:
+            pose = robot.state().tool_to_workspace
+            legs.append(Leg(step, pose, furthest(step, pose, site.tool)))
+            self.trail.mark(way_out(motion, legs, site.pace))
+            # The approval and the way out were stored after the look, and a disk can be slow.
+            if len(legs) == 1 and (lateness := self._lateness(looked_s)):
+                raise UnsafeError(f"Nothing moved: {lateness}.")
+
         try:
             if self.halt.is_set():
                 raise HaltedError
-            # Storing the approval came after the look, and a slow disk can take any time.
-            if lateness := self._lateness(looked_s):
-                return Outcome(RunState.FAILED, f"Nothing moved: {lateness}.")
-            held = perform(self.plan.motion, robot, self.rig.site, self.halt, on_phase)
-            return Outcome(RunState.GRASPED if held else RunState.PUSHED)
+            held = perform(motion, robot, site, self.halt, on_phase, before_step)
+            self.trail.clear()
+            return Outcome(RunState.GRASPED if held else self.plan.ending)
         except HaltedError:
             return Outcome(RunState.STOPPED)
-        except DeviceError as error:
+        except (DeviceError, StorageError, UnsafeError) as error:
             return Outcome(RunState.FAILED, str(error))
         except Exception:
             # A bug must end the run and latch the cell like any other fault.
@@ -79,6 +88,14 @@ class Execution:
             return Outcome(RunState.FAILED, "The run hit an internal error. See the server's log.")
         finally:
             robot.finish()
+
+    def _look_again(self) -> str | None:
+        if self.plan.objection is None:
+            return None
+        try:
+            return self.plan.objection(self.rig.require_camera().capture())
+        except InputError as error:
+            return f"the camera's picture is no longer usable ({error})"
 
     def _lateness(self, looked_s: float) -> str | None:
         age_s = self.clock.steady_s() - looked_s

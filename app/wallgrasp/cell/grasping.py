@@ -4,14 +4,24 @@ import math
 from dataclasses import dataclass, replace
 from functools import partial
 
+from wallgrasp.cell.errors import LockedError, NotParkedError
 from wallgrasp.cell.proposals import Look, Plan
 from wallgrasp.cell.rig import Rig
+from wallgrasp.devices.faults import RobotError
+from wallgrasp.devices.performance import require_start
+from wallgrasp.drivers.ur.frames import tcp_pose
+from wallgrasp.geometry.arm import arm_objection
+from wallgrasp.geometry.motion import Motion
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception.frame import Frame
+from wallgrasp.perception.heightmap import survey
+from wallgrasp.policy.decision import Choice, Decision
+from wallgrasp.policy.grasp import Reach
 from wallgrasp.policy.planner import Planner
 from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.options import Options, Tried
 from wallgrasp.wire.prediction import Prediction
+from wallgrasp.wire.runs import RunState
 
 
 @dataclass(frozen=True)
@@ -24,16 +34,31 @@ class Grasping:
         site = Site(self.rig.site.tool, self.rig.site.pace)
         return self.planner.decide(frame, options, site).prediction()
 
+    def require_unlocked(self) -> None:
+        self.rig.require_robot()
+        if self.rig.locked:
+            raise LockedError(self.rig.locked)
+
+    def require_parked(self) -> None:
+        """Anywhere else the arm hides the scene, and no grasp starts from there."""
+        site = self.rig.site
+        if site.stations:
+            state = self.rig.require_robot().state()
+            try:
+                require_start(Motion(()), state, site.stations.park, site.tool)
+            except RobotError as error:
+                raise NotParkedError(str(error)) from None
+
     def look(self, options: Options) -> Look:
         frame = self.rig.require_camera().capture()
-        decision = self.planner.decide(frame, options, self.rig.site, self.rig.reach)
-        return Look(frame, options, decision, 0, decision.prediction())
+        decision = self.planner.decide(frame, options, self.rig.site, self._reach(frame, options))
+        return Look(frame, options, decision, 0, self._prediction(decision, 0))
 
     def next_best(self, look: Look) -> Look:
         """The choice after this one, from a new look once this look's choices have run out."""
         rank, choices = look.rank + 1, look.decision.choices
         if rank < len(choices):
-            return replace(look, rank=rank, prediction=look.decision.prediction(rank))
+            return replace(look, rank=rank, prediction=self._prediction(look.decision, rank))
         rejected = (
             Tried(x_m=action.x_m, y_m=action.y_m, angle_deg=math.degrees(action.angle_rad))
             for action in (choice.action for choice in choices)
@@ -45,7 +70,32 @@ class Grasping:
         if look.prediction.action is None:
             return None
         choice = look.decision.choices[look.rank]
-        return Plan(choice.motion, partial(self.planner.recheck, look.decision, choice))
+        objection = partial(self._recheck, look, choice)
+        return Plan(choice.motion, look.prediction.reason, objection, RunState.PUSHED)
+
+    def _recheck(self, look: Look, choice: Choice, frame: Frame) -> str | None:
+        reach = self._reach(frame, look.options)
+        objection = self.planner.recheck(look.decision, choice, frame)
+        return objection or (reach(choice.motion) if reach else None)
+
+    def _reach(self, frame: Frame, options: Options) -> Reach | None:
+        arm, site = self.rig.arm, options.applied_to(self.rig.site)
+        if arm is None or arm.park_joints_rad is None:
+            return None
+        park_rad, top_m = arm.park_joints_rad, survey(frame, site).top_m
+        return lambda motion: arm_objection(arm, motion, site.tool, park_rad, top_m)
+
+    def _prediction(self, decision: Decision, rank: int) -> Prediction:
+        prediction, arm = decision.prediction(rank), self.rig.arm
+        if arm is None or prediction.action is None:
+            return prediction
+        actions = prediction.action, *prediction.alternatives
+        poses = (tcp_pose(arm, c.action.pose(self.rig.site.tool)) for c in decision.choices[rank:])
+        best, *others = (
+            action.model_copy(update={"tcp_pose": [round(number, 6) for number in pose]})
+            for action, pose in zip(actions, poses, strict=True)
+        )
+        return prediction.model_copy(update={"action": best, "alternatives": others})
 
 
 def refuse_loosening(options: Options, site: Site) -> None:

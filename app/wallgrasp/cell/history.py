@@ -1,4 +1,4 @@
-"""What outlives the server: every run, and the latch."""
+"""What outlives the server: every run, the latch, and each robot's way out."""
 
 import sqlite3
 from datetime import datetime
@@ -26,9 +26,10 @@ MIGRATIONS = (
     CREATE INDEX runs_by_state ON runs (state);
     CREATE TABLE latch (only_row INTEGER PRIMARY KEY CHECK (only_row = 1), latch TEXT NOT NULL)
     """,
+    "CREATE TABLE ways_out (robot TEXT PRIMARY KEY, way_out TEXT)",
 )
 
-INTERRUPTED = "The server went down during a run. Check where the arm and the object are."
+INTERRUPTED = "The server went down during a run. Check the arm and the object, then reset."
 _LAST_NUMBER = 2**63 - 1
 _STEPS = TypeAdapter(list[MotionStep])
 
@@ -78,6 +79,14 @@ class History:
                 _write_latch(connection, latch)
             else:
                 connection.execute("DELETE FROM latch")
+
+    def way_out(self, robot: str) -> str | None:
+        rows = self._database.read("SELECT way_out FROM ways_out WHERE robot = ?", robot)
+        return rows[0][0] if rows else None
+
+    def set_way_out(self, robot: str, way_out: str | None) -> None:
+        with self._database.transaction() as connection:
+            connection.execute("REPLACE INTO ways_out VALUES (?, ?)", (robot, way_out))
 
     def run(self, run_id: str) -> Run:
         return Run.model_validate_json(self._find(run_id)[1])

@@ -11,6 +11,7 @@ from wallgrasp.policy.decision import Decision
 from wallgrasp.wire.options import Options
 from wallgrasp.wire.prediction import Prediction
 from wallgrasp.wire.proposals import Kind, Offer
+from wallgrasp.wire.runs import RunState
 
 DEFAULT_LIFETIME_S = 60.0
 
@@ -31,8 +32,12 @@ class Plan:
     """A guarded Motion."""
 
     motion: Motion
-    objection: Callable[[Frame], str | None]
-    """Given a new frame, the reason not to perform it after all."""
+    reason: str
+    """What it will do, for the operator."""
+    objection: Callable[[Frame], str | None] | None = None
+    """Given a new frame, the reason not to perform it after all. None takes no second look."""
+    ending: RunState = RunState.DONE
+    """Of a run that reaches the Motion's end without having grasped."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from wallgrasp.cell.errors import NotFittedError
 from wallgrasp.devices.protocols import Camera, Robot, SimControl
-from wallgrasp.geometry.motion import Motion
+from wallgrasp.geometry.arm import Arm
 from wallgrasp.geometry.site import Site
 
 
@@ -17,8 +17,12 @@ class Rig:
     camera: Camera | None = None
     robot: Robot | None = None
     sim: SimControl | None = None
-    reach: Callable[[Motion], str | None] | None = None
-    """The arm's veto: why it cannot perform a Motion."""
+    arm: Arm | None = None
+    """A calibrated arm, whose reach and clearance every grasp is checked against."""
+    probes: tuple[Callable[[], object], ...] = ()
+    """Each raises `DeviceError` while its device is absent or unfit. None disturbs a Motion."""
+    locked: str | None = None
+    """Why this robot may not grasp yet."""
 
     def require_camera(self) -> Camera:
         if self.camera is None:
@@ -32,5 +36,7 @@ class Rig:
 
     def require_sim(self) -> SimControl:
         if self.sim is None:
-            raise NotFittedError("This cell is not simulated. Start it with --robot sim.")
+            raise NotFittedError(
+                "This cell is not simulated. Start it with --robot sim or emulated."
+            )
         return self.sim

@@ -14,7 +14,11 @@ def serve(
     config: Config = None,
     robot: Annotated[
         str | None,
-        typer.Option(metavar="sim|none", help="sim, the default, or none to only predict."),
+        typer.Option(
+            metavar="sim|emulated|ur|none",
+            help="sim, the default; emulated, the real drivers on an emulator; ur, the real arm; "
+            "or none, to only predict.",
+        ),
     ] = None,
     weights: Weights = None,
 ) -> None:

@@ -1,11 +1,12 @@
 """The one place where settings become devices, and devices a Cell."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 
 from wallgrasp.cell.clock import Clock
 from wallgrasp.cell.controller import Cell
 from wallgrasp.cell.rig import Rig
+from wallgrasp.cli.hardware import open_camera_rig, open_emulated_rig, open_ur_rig
 from wallgrasp.cli.storage import open_history
 from wallgrasp.geometry.site import Site
 from wallgrasp.policy.planner import Planner
@@ -14,16 +15,21 @@ from wallgrasp.sim.cell import SimCell, simulated_site
 from wallgrasp.wire.state import SimScene
 
 
-@contextmanager
-def open_rig(settings: Settings) -> Iterator[Rig]:
+def open_rig(settings: Settings) -> AbstractContextManager[Rig]:
+    bare_site = simulated_site if settings.robot in ("sim", "emulated") else Site
+    site = settings.site.applied_to(bare_site(settings.tool, settings.pace))
     match settings.robot:
         case "sim":
-            site = settings.site.applied_to(simulated_site(settings.tool, settings.pace))
-            speed = settings.sim.speed
-            sim = SimCell(site, None if speed == "unpaced" else speed)
-            yield Rig("sim", site, sim.camera, sim.robot, sim)
+            sim = SimCell(site, settings.sim.paced_speed)
+            return nullcontext(Rig("sim", site, sim.camera, sim.robot, sim))
+        case "emulated":
+            return open_emulated_rig(settings, site)
+        case "ur":
+            return open_ur_rig(settings, site)
+        case "none" if settings.camera.camera_to_workspace:
+            return open_camera_rig(settings, site)
         case "none":
-            yield Rig("none", settings.site.applied_to(Site(settings.tool, settings.pace)))
+            return nullcontext(Rig("none", site))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from wallgrasp.drivers.child import require_library
 from wallgrasp.drivers.realsense.camera import RealSenseCamera
 from wallgrasp.drivers.ur.process import Controller
 from wallgrasp.drivers.ur.robot import UrRobot
+from wallgrasp.drivers.ur.robotiq import Squeeze
 from wallgrasp.emulator.feed import Feed
 from wallgrasp.emulator.remote import Emulator, start_emulator
 from wallgrasp.geometry.arm import Arm, nominal_tool_to_flange
@@ -35,10 +36,13 @@ def emulated_arm(site: Site, model: str = "UR10e") -> Arm:
 class EmulatedCell:
     """A calibrated robot and camera, and the SimControl protocol. Close it when done."""
 
-    def __init__(self, emulator: Emulator, arm: Arm, site: Site) -> None:
+    def __init__(
+        self, emulator: Emulator, arm: Arm, site: Site, squeeze: Squeeze | None = None
+    ) -> None:
         self.emulator = emulator
         self.camera = RealSenseCamera(Feed(emulator))
-        self.robot = UrRobot(Controller(emulator.host, SILENCE_S), arm, site, self.camera.loss)
+        controller = Controller(emulator.host, SILENCE_S, squeeze or Squeeze())
+        self.robot = UrRobot(controller, arm, site, self.camera.loss)
         self._follow_camera()
 
     @property
@@ -62,13 +66,15 @@ class EmulatedCell:
 
 
 @contextmanager
-def open_emulated_cell(site: Site, speed: float | None) -> Iterator[EmulatedCell]:
+def open_emulated_cell(
+    site: Site, speed: float | None, squeeze: Squeeze | None = None
+) -> Iterator[EmulatedCell]:
     """`speed` is as for `start_emulator`."""
     for module in ("rtde_control", "pyrealsense2"):
         require_library(module)
     arm = emulated_arm(site)
     with (
         start_emulator(arm, site, speed) as emulator,
-        closing(EmulatedCell(emulator, arm, site)) as cell,
+        closing(EmulatedCell(emulator, arm, site, squeeze)) as cell,
     ):
         yield cell

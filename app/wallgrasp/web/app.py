@@ -31,8 +31,8 @@ def create_app(cell: Cell, access: Access, host_names: Collection[str] = ()) -> 
         docs_url=None,
         redoc_url=None,
     )
-    lane = Lane()
-    app.state.service = Service(cell, access, lane, Metrics(cell, lane))
+    lanes = Lane(), Lane()
+    app.state.service = Service(cell, access, *lanes, Metrics(cell, lanes))
     app.add_middleware(Gate, host_names=host_names)
     answer_errors_with_problems(app)
 

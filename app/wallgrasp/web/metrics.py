@@ -1,6 +1,6 @@
 """The numbers that Prometheus scrapes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -15,8 +15,8 @@ BUCKETS_S = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5)
 
 
 class Metrics(Collector):
-    def __init__(self, cell: Cell, lane: Lane) -> None:
-        self._cell, self._lane = cell, lane
+    def __init__(self, cell: Cell, lanes: Sequence[Lane]) -> None:
+        self._cell, self._lanes = cell, lanes
         self.registry = CollectorRegistry()
         self.predictions = Counter(
             "wallgrasp_predictions", "Answers of /predict", ["status"], registry=self.registry
@@ -48,6 +48,5 @@ class Metrics(Collector):
             modes.add_metric([mode], mode is current)
         yield modes
 
-        yield GaugeMetricFamily(
-            "wallgrasp_predictions_in_progress", "Waiting or running", self._lane.occupied
-        )
+        occupied = sum(lane.occupied for lane in self._lanes)
+        yield GaugeMetricFamily("wallgrasp_predictions_in_progress", "Waiting or running", occupied)

@@ -48,9 +48,13 @@ def options_in(parts: Mapping[str, bytes]) -> Options:
     return Options.read(parts["options"], "options") if "options" in parts else Options()
 
 
+def has_frame(parts: Mapping[str, bytes]) -> bool:
+    return not parts.keys() <= {"options"}
+
+
 def frame_in(parts: Mapping[str, bytes]) -> Frame | None:
     """The uploaded frame, or None if no part of one was sent."""
-    if parts.keys() <= {"options"}:
+    if not has_frame(parts):
         return None
     for name in ("depth", "camera"):
         if name not in parts:

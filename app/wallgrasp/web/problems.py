@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from wallgrasp.cell import errors
-from wallgrasp.devices.faults import CameraError
+from wallgrasp.devices.faults import CameraError, DeviceError
 from wallgrasp.wire.errors import InputError, describe_faults
 from wallgrasp.wire.problem import Problem
 
@@ -24,7 +24,10 @@ KNOWN: dict[type[Exception], tuple[int, str]] = {
     errors.VoidProposalError: (409, "void-proposal"),
     errors.UnsafeError: (409, "unsafe"),
     errors.NotFittedError: (409, "not-fitted"),
+    errors.LockedError: (409, "locked"),
+    errors.NotParkedError: (409, "not-parked"),
     CameraError: (503, "camera"),
+    DeviceError: (503, "robot"),
     errors.StorageError: (503, "storage"),
 }
 

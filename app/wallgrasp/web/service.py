@@ -22,6 +22,8 @@ class Service:
     cell: Cell
     access: Access
     lane: Lane
+    camera_lane: Lane
+    """For predictions from the cell's own camera, which may hang where an upload cannot."""
     metrics: Metrics
 
 

@@ -3,13 +3,14 @@
 from datetime import datetime
 from enum import StrEnum
 
-from wallgrasp.wire.prediction import Answer, Prediction
+from wallgrasp.wire.prediction import Answer, MotionStep, Prediction
 
 
 class Kind(StrEnum):
     """What a proposal, and the run that it becomes, sets out to do."""
 
     GRASP = "grasp"
+    RECOVERY = "recovery"
 
 
 class Offer(Answer):
@@ -26,3 +27,11 @@ class Offer(Answer):
 
 class ProposedPrediction(Prediction, Offer):
     """A Prediction that an operator may approve once."""
+
+
+class ProposedMotion(Offer):
+    """A Motion that rests on no Prediction, which an operator may approve once."""
+
+    reason: str
+    """What it will do."""
+    motion: list[MotionStep]

@@ -49,9 +49,15 @@ class Simulation(Answer):
 class CellState(Answer):
     mode: Mode
     robot: str
-    """`sim`, or `none` for a server that only predicts."""
+    """`sim`, `emulated`, `ur` for the real arm, or `none` for a server that only predicts."""
     model: str
     latch: Latch | None
+    locked: str | None
+    """Why a real arm may not grasp yet."""
+    troubles: list[str]
+    """What is wrong with the devices, as last asked: each a cause and its mend."""
+    needs_recovery: bool
+    """Whether a Motion was cut short, and none has run to its end since."""
     proposal: Offer | None
     """The proposal that stands now."""
     run: Run | None

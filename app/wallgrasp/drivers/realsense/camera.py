@@ -31,7 +31,7 @@ class RealSenseCamera:
         self.child: Child | None = None
         self._identity: CameraIdentity | None = None
         self._failure: str | None = None
-        self._talking = Lock()
+        self._talking, self._closed = Lock(), False
 
     def identity(self) -> CameraIdentity:
         with self._started():
@@ -65,6 +65,9 @@ class RealSenseCamera:
         return failure
 
     def close(self) -> None:
+        self._closed = True
+        if child := self.child:
+            child.process.kill()  # Whoever is waiting for it gives up the lock at once.
         with self._talking:
             if self.child:
                 self.child.kill()
@@ -73,6 +76,8 @@ class RealSenseCamera:
     @contextmanager
     def _started(self) -> Iterator[Child]:
         with self._talking:
+            if self._closed:
+                raise CameraError("The camera has been closed.")
             self._reap()
             with self._noting_failure():
                 if self.child is None:

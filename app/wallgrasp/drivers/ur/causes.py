@@ -50,4 +50,4 @@ def gripper_unreachable(error: OSError) -> str:
 
 
 def over_force(force_n: float) -> str:
-    return f"The tool met {force_n:.0f} N while the arm stood still. Clear what it touched, then reset."
+    return f"The tool met {force_n:.0f} N with the arm at rest. Clear what it touched, then reset."

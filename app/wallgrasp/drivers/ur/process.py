@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from wallgrasp.devices.faults import HaltedError, RobotError
 from wallgrasp.drivers.child import Parent
@@ -10,7 +10,7 @@ from wallgrasp.drivers.ur import causes, gripping
 from wallgrasp.drivers.ur import messages as ask
 from wallgrasp.drivers.ur.loop import Loop, fault_in
 from wallgrasp.drivers.ur.messages import Done, Reading
-from wallgrasp.drivers.ur.robotiq import Robotiq
+from wallgrasp.drivers.ur.robotiq import Robotiq, Squeeze
 from wallgrasp.drivers.ur.telemetry import Telemetry
 from wallgrasp.drivers.ur.travelling import travel
 
@@ -20,11 +20,12 @@ DRIFT_N = 10.0
 
 @dataclass(frozen=True)
 class Controller:
-    """Where the arm's controller is, and how long it may keep quiet."""
+    """Where the arm's controller is, how long it may keep quiet, and how its gripper grips."""
 
     host: str
     silence_s: float = 0.25
     """Until the operator is told. The arm is stopped sooner, by the controller's own watchdog."""
+    squeeze: Squeeze = field(default_factory=Squeeze)
 
     @property
     def answer_s(self) -> float:
@@ -42,7 +43,9 @@ def main(controller: Controller, parent: Parent) -> None:
         sample = telemetry.next()
         if isinstance(request, ask.Engage) or request.fingers:
             try:
-                gripper = gripper or Robotiq(controller.host, controller.answer_s)
+                gripper = gripper or Robotiq(
+                    controller.host, controller.answer_s, controller.squeeze
+                )
                 gripper.read()
             except OSError as error:
                 raise RobotError(fault_in(sample) or causes.gripper_unreachable(error)) from error

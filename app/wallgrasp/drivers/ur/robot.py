@@ -64,6 +64,17 @@ class UrRobot:
     def identity(self) -> Identity:
         return dashboard.identify(self.controller.host, self.controller.answer_s)
 
+    def check(self) -> None:
+        """Raise `RobotError` unless the expected arm answers and takes commands."""
+        identity = self.identity()
+        if identity.model != self.arm.model:
+            raise RobotError(
+                f"The arm is a {identity.model}, but arm.model is {self.arm.model}. "
+                "Correct cell.toml."
+            )
+        if not identity.remote:
+            raise RobotError(causes.LOCAL_MODE)
+
     def posture(self) -> Posture:
         """Where the flange is. It needs no calibration, gripper or remote control."""
         return self._posture(self._reading or self._read(fingers=False))
@@ -80,14 +91,8 @@ class UrRobot:
     def prepare(self, motion: Motion) -> None:
         with self._talking:
             self.finish()
-            identity, stations = self.identity(), self.site.stations
-            if identity.model != self.arm.model:
-                raise RobotError(
-                    f"The arm is a {identity.model}, but arm.model is {self.arm.model}. "
-                    "Correct cell.toml."
-                )
-            if not identity.remote:
-                raise RobotError(causes.LOCAL_MODE)
+            self.check()
+            stations = self.site.stations
             require_start(motion, self.state(), stations.park if stations else None, self.site.tool)
             request = engagement(motion, self.arm, self.site, self.posture().joints_rad)
             self._tcps = [tcp_to_flange(self.arm), *self._tcps[:-1][:1], np.eye(4)]

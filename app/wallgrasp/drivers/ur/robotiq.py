@@ -8,14 +8,20 @@ from wallgrasp.drivers.ur.line import Line
 PORT = 63352
 OPEN_COUNT, SHUT_COUNT = 3, 230
 """What empty fingers read at each end of their stroke. They are commanded from 0 to 255."""
-SPEED, FORCE = 255, 50
-"""For a 2F-85, 150 mm/s and about 60 N. With no force set it would not follow a slipping object."""
 RESET, ACTIVE = 0, 3
 RELEASED = 15
 """The fault that marks the end of an emergency release."""
 
 _VARIABLES = ("STA", "FLT", "PRE", "OBJ", "POS")
 """The position comes last, so that it is never older than the status that says it is final."""
+
+
+@dataclass(frozen=True)
+class Squeeze:
+    """From 0 to 255. On a 2F-85 the defaults are 150 mm/s and about 60 N."""
+
+    speed: int = 255
+    force: int = 50
 
 
 class Contact(IntEnum):
@@ -55,8 +61,8 @@ class Robotiq:
     Every failure is an `OSError`.
     """
 
-    def __init__(self, host: str, timeout_s: float) -> None:
-        self._line = Line(host, PORT, timeout_s)
+    def __init__(self, host: str, timeout_s: float, squeeze: Squeeze) -> None:
+        self._line, self._squeeze = Line(host, PORT, timeout_s), squeeze
         self._order: str | None = None
         self._values: list[int] = []
         self._asked = ""
@@ -68,7 +74,7 @@ class Robotiq:
         self._order, self.rounds = f"SET {settings}", 0
 
     def go_to(self, count: int) -> None:
-        self.order(f"POS {count} SPE {SPEED} FOR {FORCE} GTO 1")
+        self.order(f"POS {count} SPE {self._squeeze.speed} FOR {self._squeeze.force} GTO 1")
 
     def read(self) -> Fingers:
         """Wait for a reading that begins after this call."""

@@ -4,7 +4,7 @@ from functools import partial
 
 from fastapi import APIRouter, Request, Response
 
-from wallgrasp.web.parts import documented, frame_in, options_in, read_parts
+from wallgrasp.web.parts import documented, frame_in, has_frame, options_in, read_parts
 from wallgrasp.web.service import Served, Service
 from wallgrasp.wire.prediction import Prediction
 
@@ -21,7 +21,9 @@ async def predict(request: Request, service: Served) -> Response:
     """
     with service.lane.place():
         parts = await read_parts(request, PARTS)
-        answer = await service.lane.run(partial(_predict, service, parts))
+    lane = service.lane if has_frame(parts) else service.camera_lane
+    with lane.place():
+        answer = await lane.run(partial(_predict, service, parts))
     return Response(answer, media_type="application/json")
 
 

@@ -12,7 +12,8 @@ from wallgrasp.web.parts import documented, options_in, read_parts
 from wallgrasp.web.responses import JpegResponse, PngResponse
 from wallgrasp.web.service import Caller, Served, Service
 from wallgrasp.wire.options import Options
-from wallgrasp.wire.proposals import ProposedPrediction
+from wallgrasp.wire.prediction import describe_motion
+from wallgrasp.wire.proposals import ProposedMotion, ProposedPrediction
 from wallgrasp.wire.runs import Run
 
 PARTS = ("options",)
@@ -34,6 +35,12 @@ def propose(
     return answer
 
 
+@router.post("/recovery", status_code=201)
+def propose_recovery(service: Served, response: Response) -> ProposedMotion:
+    """Offer a slow way back to park from where a stop or a fault left the tool."""
+    return created_motion(service.cell.propose_recovery(), service, response)
+
+
 @router.post("/{proposal_id}/approve", status_code=202)
 def approve(proposal_id: str, service: Served, caller: Caller, response: Response) -> Run:
     """Look again and, if nothing has changed, move. Works once."""
@@ -43,15 +50,17 @@ def approve(proposal_id: str, service: Served, caller: Caller, response: Respons
 
 
 @router.post("/{proposal_id}/reject")
-def reject(proposal_id: str, service: Served) -> ProposedPrediction:
-    """Void the proposal, and offer the next alternative under a new id."""
-    return _announce(service.cell.reject(proposal_id), service)
+def reject(proposal_id: str, service: Served) -> ProposedPrediction | None:
+    """Void the proposal. A grasp's next alternative is offered under a new id; others give null."""
+    alternative = service.cell.reject(proposal_id)
+    return _announce(alternative, service) if alternative else None
 
 
 @router.get("/{proposal_id}")
-def read_proposal(proposal_id: str, service: Served) -> ProposedPrediction:
+def read_proposal(proposal_id: str, service: Served) -> ProposedPrediction | ProposedMotion:
     """The proposal, for as long as it stands."""
-    return _describe(service.cell.proposal(proposal_id), service)
+    proposal = service.cell.proposal(proposal_id)
+    return _describe(proposal, service) if proposal.look else _describe_motion(proposal, service)
 
 
 @router.get("/{proposal_id}/camera", response_class=JpegResponse)
@@ -70,6 +79,18 @@ def heatmap(proposal_id: str, index: int, service: Served) -> Response:
         raise NotFoundError(f"This proposal has heatmaps 0 to {len(decision.q_maps) - 1}.")
     picture = draw_heatmap(decision.scene.map.height_m, decision.q_maps, look.prediction, index)
     return PngResponse(encode_png(picture))
+
+
+def created_motion(proposal: Proposal, service: Service, response: Response) -> ProposedMotion:
+    """The answer of any route that calls `Cell.propose_plan`."""
+    response.headers["Location"] = f"/proposals/{proposal.id}"
+    return _describe_motion(proposal, service)
+
+
+def _describe_motion(proposal: Proposal, service: Service) -> ProposedMotion:
+    offer, plan = proposal.describe(service.cell.clock.steady_s()), proposal.plan
+    assert plan, "only a look can come to nothing"
+    return ProposedMotion(**dict(offer), reason=plan.reason, motion=describe_motion(plan.motion))
 
 
 def _look(proposal: Proposal) -> Look:
