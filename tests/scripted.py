@@ -157,7 +157,7 @@ class ScriptedPlanner:
             )
         )
 
-    def recheck(self, decision, choice, frame):
+    def recheck(self, decision, choice, frame, reach=None):
         return self.objection
 
 

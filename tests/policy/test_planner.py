@@ -83,7 +83,7 @@ def test_a_loaded_box_gets_no_action(decide):
 
 
 def test_the_arms_veto_is_reported_with_its_reason(decide):
-    prediction = decide(box(), WALL, reach=lambda motion: "the arm cannot reach it").prediction()
+    prediction = decide(box(), WALL, reach=lambda *_: "the arm cannot reach it").prediction()
     assert prediction.status == "no_safe_action"
     assert "the arm cannot reach it" in [rejected.reason for rejected in prediction.rejected]
 

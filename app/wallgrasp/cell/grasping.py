@@ -11,12 +11,11 @@ from wallgrasp.devices.faults import RobotError
 from wallgrasp.devices.performance import require_start
 from wallgrasp.drivers.ur.frames import tcp_pose
 from wallgrasp.geometry.arm import arm_objection
+from wallgrasp.geometry.arrays import Field
 from wallgrasp.geometry.motion import Motion
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception.frame import Frame
-from wallgrasp.perception.heightmap import survey
 from wallgrasp.policy.decision import Choice, Decision
-from wallgrasp.policy.grasp import Reach
 from wallgrasp.policy.planner import Planner
 from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.options import Options, Tried
@@ -51,7 +50,7 @@ class Grasping:
 
     def look(self, options: Options) -> Look:
         frame = self.rig.require_camera().capture()
-        decision = self.planner.decide(frame, options, self.rig.site, self._reach(frame, options))
+        decision = self.planner.decide(frame, options, self.rig.site, self._reach)
         return Look(frame, options, decision, 0, self._prediction(decision, 0))
 
     def next_best(self, look: Look) -> Look:
@@ -74,16 +73,13 @@ class Grasping:
         return Plan(choice.motion, look.prediction.reason, objection, RunState.PUSHED)
 
     def _recheck(self, look: Look, choice: Choice, frame: Frame) -> str | None:
-        reach = self._reach(frame, look.options)
-        objection = self.planner.recheck(look.decision, choice, frame)
-        return objection or (reach(choice.motion) if reach else None)
+        return self.planner.recheck(look.decision, choice, frame, self._reach)
 
-    def _reach(self, frame: Frame, options: Options) -> Reach | None:
-        arm, site = self.rig.arm, options.applied_to(self.rig.site)
+    def _reach(self, motion: Motion, heights_m: Field) -> str | None:
+        arm = self.rig.arm
         if arm is None or arm.park_joints_rad is None:
             return None
-        park_rad, top_m = arm.park_joints_rad, survey(frame, site).top_m
-        return lambda motion: arm_objection(arm, motion, site.tool, park_rad, top_m)
+        return arm_objection(arm, motion, self.rig.site.tool, arm.park_joints_rad, heights_m)
 
     def _prediction(self, decision: Decision, rank: int) -> Prediction:
         prediction, arm = decision.prediction(rank), self.rig.arm

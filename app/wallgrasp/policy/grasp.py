@@ -18,8 +18,8 @@ from wallgrasp.policy.targets import on_action_grid
 from wallgrasp.wire.options import Options
 from wallgrasp.wire.prediction import Status
 
-Reach = Callable[[Motion], str | None]
-"""An arm's objection to a Motion, or None."""
+Reach = Callable[[Motion, Field], str | None]
+"""An arm's objection to a Motion over these heights on the map, or None."""
 
 LEAST_Q = 0.08
 """Below this, an action is not expected to lead to a grasp within an episode."""
@@ -61,6 +61,11 @@ def has_room_to_land(guard: Guard, angles_rad: Sequence[float], stroke_m: float 
     return np.array(room)
 
 
+def objection_to(choice: Choice, guard: Guard, reach: Reach | None) -> str | None:
+    objection = guard.objection(choice.action, choice.motion)
+    return objection or (reach(choice.motion, guard.obstacles.with_target_m) if reach else None)
+
+
 def choose(
     guard: Guard, scores: Scores, options: Options, wanted: int, reach: Reach | None
 ) -> Verdict:
@@ -91,7 +96,7 @@ def choose(
         action = action_at(angles_rad, direction, row, column)
         motion = shovel_and_grasp(action, guard.scene.site, travel_z_m)
         choice = Choice(action, direction, float(q[cell]), float(scores.grasp[cell]), motion)
-        if objection := guard.objection(action, motion) or (reach and reach(motion)):
+        if objection := objection_to(choice, guard, reach):
             rejected.append((choice, objection))
             q *= room
             _strike_out(q, angles_rad, action, 0.0 if len(rejected) < MAX_REFUSALS // 3 else 0.015)

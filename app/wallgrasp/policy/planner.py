@@ -19,7 +19,7 @@ from wallgrasp.perception.heightmap import survey
 from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import NotATargetError, confirm_target
 from wallgrasp.policy.decision import Choice, Decision, Verdict
-from wallgrasp.policy.grasp import Reach, choose
+from wallgrasp.policy.grasp import Reach, choose, objection_to
 from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.rehearsal import rehearsal_frame
 from wallgrasp.policy.scores import Scores, score
@@ -82,7 +82,9 @@ class Planner:
         )
         return Decision(verdict, scene, options, scores.q, self.name, timings_ms)
 
-    def recheck(self, decision: Decision, choice: Choice, frame: Frame) -> str | None:
+    def recheck(
+        self, decision: Decision, choice: Choice, frame: Frame, reach: Reach | None = None
+    ) -> str | None:
         """Why a choice made on an earlier look must not run now, or None if it may."""
         before, action = decision.scene, choice.action
         if before.target is None:
@@ -102,9 +104,7 @@ class Planner:
             target = confirm_target(chart, masks.shrunk(before.target.mask, 0.005), before.standing)
         except NotATargetError as doubt:
             return f"the target {doubt}"
-        return Guard(replace(before, map=chart, target=target), target).objection(
-            action, choice.motion
-        )
+        return objection_to(choice, Guard(replace(before, map=chart, target=target), target), reach)
 
 
 def _guards(
