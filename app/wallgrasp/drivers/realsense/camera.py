@@ -13,7 +13,6 @@ from wallgrasp.drivers.realsense.process import CameraIdentity, Picture
 from wallgrasp.drivers.realsense.sources import Source
 from wallgrasp.geometry.arrays import Transform
 from wallgrasp.perception.frame import Frame
-from wallgrasp.wire.camera import CameraSpec
 
 PICTURE_S = 10.0
 DRIVER_LOST = "The camera's driver crashed or hung, and was ended. Check its cable, then reset."
@@ -46,13 +45,7 @@ class RealSenseCamera:
     def capture(self) -> Frame:
         if (pose := self.camera_to_workspace) is None:
             raise CameraError("The camera's pose is not known. Calibrate the cell first.")
-        picture = self.picture()
-        camera = CameraSpec(
-            intrinsics=picture.intrinsics,
-            depth_scale_m=round(picture.depth_scale_m, 9),  # The library's is single precision.
-            camera_to_workspace=pose.round(7).tolist(),
-        )
-        return Frame(picture.depth, camera, picture.color)
+        return self.picture().frame(pose)
 
     def loss(self) -> str | None:
         """What has gone wrong with the camera since this was last asked. Never waits."""

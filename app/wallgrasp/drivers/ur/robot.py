@@ -56,23 +56,45 @@ class UrRobot:
         self.controller, self.arm, self.site, self._interlock = controller, arm, site, interlock
         self.child: Child | None = None
         self._talking = RLock()
+        self._serial: str | None = None
         self._reading: Reading | None = None
         """The latest while the arm is engaged, and otherwise None."""
         self._tcps = [np.eye(4)]
         """Those that the controller may have active, the likeliest first."""
+        self._found_tcp = np.eye(4)
+        """The one last found active. It outlasts a change of calibration, until the next Motion."""
 
     def identity(self) -> Identity:
         return dashboard.identify(self.controller.host, self.controller.answer_s)
 
-    def check(self) -> None:
-        """Raise `RobotError` unless the expected arm answers and takes commands."""
+    def refit(self, arm: Arm, site: Site, serial: str | None) -> None:
+        """Take up another calibration. With a serial number, no other arm is moved."""
+        with self._talking:
+            self.arm, self.site, self._serial = arm, site, serial
+
+    def recognise(self) -> Identity:
+        """Raises `RobotError` unless an arm of the expected model answers."""
         identity = self.identity()
         if identity.model != self.arm.model:
             raise RobotError(
                 f"The arm is a {identity.model}, but arm.model is {self.arm.model}. "
                 "Correct cell.toml."
             )
-        if not identity.remote:
+        return identity
+
+    def require_calibrated_arm(self) -> Identity:
+        """As `recognise`, and it must be the very arm that was calibrated, if one was."""
+        identity = self.recognise()
+        if self._serial not in (None, identity.serial):
+            raise RobotError(
+                f"This is arm {identity.serial}, and the calibration is for {self._serial}. "
+                "Correct arm.host, or calibrate again."
+            )
+        return identity
+
+    def check(self) -> None:
+        """Raise `RobotError` unless the expected arm answers and takes commands."""
+        if not self.require_calibrated_arm().remote:
             raise RobotError(causes.LOCAL_MODE)
 
     def posture(self) -> Posture:
@@ -135,8 +157,10 @@ class UrRobot:
         return held
 
     def _posture(self, reading: Reading) -> Posture:
-        tcps = [*self._tcps, tcp_to_flange(self.arm)]
-        return Posture(flange_to_base(reading, self.arm, tcps), np.array(reading.joints_rad))
+        tcps = [*self._tcps, self._found_tcp, tcp_to_flange(self.arm)]
+        flange = flange_to_base(reading, self.arm, tcps)
+        self._found_tcp = np.linalg.inv(flange) @ from_ur(reading.tcp_pose)
+        return Posture(flange, np.array(reading.joints_rad))
 
     def _read(self, fingers: bool) -> Reading:
         with self._talking:

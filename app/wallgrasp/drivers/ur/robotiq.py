@@ -70,6 +70,9 @@ class Robotiq:
         """How many whole readings have been taken since the last order."""
         self.fingers = self.read()
 
+    def close(self) -> None:
+        self._line.close()
+
     def order(self, settings: str) -> None:
         self._order, self.rounds = f"SET {settings}", 0
 
