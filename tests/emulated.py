@@ -30,9 +30,12 @@ needs_hardware_libraries = pytest.mark.skipif(
 )
 
 
+def grasp_action():
+    return Action(*lay_out(*SCENE).objects[0].outline_m.mean(axis=0), 0.0)
+
+
 def grasp_motion(site=SITE):
-    centre_m = lay_out(*SCENE).objects[0].outline_m.mean(axis=0)
-    return shovel_and_grasp(Action(*centre_m, 0.0), site, 0.18)
+    return shovel_and_grasp(grasp_action(), site, 0.18)
 
 
 def hop(by_m=(0.2, 0.0, 0.0)):
