@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import takewhile
 from threading import Event
 
 import numpy as np
@@ -59,6 +60,24 @@ def test_a_travel_into_the_table_ends_there_near_its_force_limit(cell, speed_m_s
         state = cell.robot.state()
     assert state.tool_to_workspace[2, 3] == pytest.approx(0, abs=0.001)
     assert state.force_n < limit_n + 8
+
+
+def touch_down(table_m):
+    """A grasp up to its touch-down, where the table is this much higher than is believed."""
+    steps = takewhile(lambda step: step.phase is not Phase.SHOVEL, grasp_motion().steps)
+    return Motion(tuple(replace(step, to=shifted(step.to, (0, 0, -table_m))) for step in steps))
+
+
+@pytest.mark.parametrize("table_m", [-0.004, 0.002])
+def test_a_touch_down_finds_a_table_that_is_a_little_off(cell, table_m):
+    run(cell.robot, touch_down(table_m))
+    assert cell.robot.state().tool_to_workspace[2, 3] == pytest.approx(0, abs=0.001)
+
+
+@pytest.mark.parametrize(("table_m", "words"), [(0.004, "above the table"), (-0.007, "not find")])
+def test_contact_over_three_millimetres_early_or_none_at_all_is_a_fault(cell, table_m, words):
+    with pytest.raises(RobotError, match=words):
+        run(cell.robot, touch_down(table_m))
 
 
 def test_empty_fingers_reach_each_opening_and_hold_nothing(cell):

@@ -1,6 +1,7 @@
 """The camera driver, through the real library's pipeline."""
 
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,6 +78,12 @@ def test_a_recording_plays_in_a_loop_and_its_bgr_becomes_rgb(tmp_path):
             assert tuple(picture.color[0, 0]) == RED[::-1]
 
 
+def test_a_bag_from_an_older_library_plays():
+    # `box_frame()`, recorded with pyrealsense2 2.56. Later versions write only .db3.
+    picture = picture_from(Recording(Path(__file__).with_name("box.bag")))
+    assert (picture.depth[240, 320], tuple(picture.color[0, 0])) == (670, RED)
+
+
 def test_a_file_that_is_no_recording_is_named(tmp_path):
     (path := tmp_path / "notes.bag").write_text("not a recording")
     with pytest.raises(CameraError, match=r"Cannot play .*notes\.bag"):
@@ -90,6 +97,13 @@ def test_a_usb_camera_is_found_by_serial_and_its_first_frames_are_discarded(tmp_
         picture_from(Replayed("123", path))
     with pytest.raises(CameraError, match="No RealSense camera is plugged in"):
         picture_from(Replayed())
+
+
+def test_a_usb_camera_that_stops_streaming_is_lost_without_being_asked(tmp_path):
+    path = recorded(tmp_path / "box.db3", [box_frame()] * 60)
+    with closing(RealSenseCamera(Replayed("emulated", path))) as camera:
+        assert camera.identity().usb == "3.2"
+        assert "camera was lost" in wait_until(camera.loss)
 
 
 def test_an_unplugged_camera_is_reported_once_and_comes_back(emulated):

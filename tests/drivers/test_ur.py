@@ -1,7 +1,6 @@
 """The arm's driver, through the real ur_rtde, against the emulator."""
 
 import os
-import signal
 import socket
 from contextlib import closing
 from dataclasses import replace
@@ -23,9 +22,11 @@ from tests.emulated import (
 )
 from tests.scripted import wait_until
 from wallgrasp.devices.faults import HaltedError, RobotError
-from wallgrasp.drivers.ur import dashboard
+from wallgrasp.drivers.ur import dashboard, robotiq
+from wallgrasp.drivers.ur.line import Line
 from wallgrasp.drivers.ur.process import Controller
 from wallgrasp.drivers.ur.robot import UrRobot
+from wallgrasp.drivers.ur.robotiq import Squeeze
 from wallgrasp.emulator.cell import EmulatedCell, emulated_arm
 from wallgrasp.emulator.faults import Fault
 from wallgrasp.emulator.network import HOSTS
@@ -134,16 +135,13 @@ def test_a_halt_brakes_the_arm_within_its_stopping_time(emulated):
     assert 0 < emulated.emulator.truth().moved_s - halted_s <= 0.3
 
 
-@pytest.mark.skipif(os.name != "posix", reason="only POSIX can freeze a process")
-def test_a_frozen_driver_is_killed_and_the_arm_stopped(emulated):
-    with paused_in(emulated, hop((0.5, 0, 0))) as running:
-        frozen_s, process = emulated.emulator.truth().time_s, emulated.robot.child.process
-        os.kill(process.pid, signal.SIGSTOP)
-    with pytest.raises(RobotError, match="crashed or hung"):
-        running.result(PATIENCE_S)
-    wait_until(lambda: not emulated.emulator.truth().moving)
-    assert emulated.emulator.truth().moved_s - frozen_s <= 0.3
-    assert not process.is_alive()
+def test_the_gripper_is_sent_its_speed_and_force(emulated):
+    robot, host = emulated.robot, emulated.emulator.host
+    controller = replace(robot.controller, squeeze=Squeeze(speed=90, force=17))
+    with closing(UrRobot(controller, robot.arm, SITE)) as gentle:
+        run(gentle, Motion((Activate(Phase.PARK),)))
+    with closing(Line(host, robotiq.PORT, PATIENCE_S)) as line:
+        assert (line.ask("GET SPE"), line.ask("GET FOR")) == ("SPE 90", "FOR 17")
 
 
 def test_a_cb3_needs_coarser_force_limits_and_then_grasps():

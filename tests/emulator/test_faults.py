@@ -4,6 +4,7 @@ With ALL_FAULTS=1, in every phase and in real time.
 """
 
 import os
+import signal
 from contextlib import contextmanager
 
 import pytest
@@ -12,10 +13,11 @@ from tests.bench import TOKEN
 from tests.command import approve, client_of, ended
 from tests.emulated import LENIENT, PARK, PATIENCE_S, SITE, needs_hardware_libraries
 from tests.emulator.faulting import kill, server_on, server_process_on
-from tests.scripted import wait_until
+from tests.scripted import bare_table, wait_until
 from wallgrasp.emulator.faults import Fault
 from wallgrasp.geometry.motion import Phase
 from wallgrasp.geometry.poses import coincide
+from wallgrasp.perception.files import encode_frame
 
 pytestmark = needs_hardware_libraries
 
@@ -148,6 +150,24 @@ def test_a_killed_server_leaves_the_arm_at_rest_and_the_next_one_recovers_it(
         run = client.get(run_path).json()
         assert run["state"] == "interrupted"
         assert "server went down" in run["detail"]
+        assert_at_rest_until_recovered(client, run, struck_s)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="only POSIX can freeze a process")
+def test_the_server_answers_while_the_driver_is_frozen_and_then_ends_it(
+    emulated, tmp_path, assert_at_rest_until_recovered
+):
+    def freeze():
+        os.kill(emulated.robot.child.process.pid, signal.SIGSTOP)
+
+    files = {name.split(".")[0]: content for name, content in encode_frame(bare_table()).items()}
+    with operator_of(emulated, tmp_path, Phase.APPROACH) as client:
+        run_path, struck_s = strike(client, emulated.emulator, Phase.APPROACH, freeze)
+        assert client.post("/stop").json()["mode"] == "stopping"
+        assert client.post("/predict", files=files).status_code == 200
+        assert client.get("/").status_code == 200
+        run = ended(client, run_path)
+        assert "crashed or hung" in run["detail"]
         assert_at_rest_until_recovered(client, run, struck_s)
 
 

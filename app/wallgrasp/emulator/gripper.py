@@ -7,12 +7,18 @@ ACTIVATING, RELEASING, NOT_ACTIVATED = 1, 11, 7
 STALE_TICKS = 5
 """As on the real one, the status lags an order."""
 STALL_TICKS = 3
+KEPT = ("ACT", "ATR", "ADR", "SPE", "FOR")
+"""Read back as written. The World's fingers have one speed and one force, whatever is set."""
 
 
 class Gripper:
     def __init__(self, world: World) -> None:
         self._world = world
-        self.registers = {"ACT": 1, "STA": ACTIVE, "FLT": 0, "PRE": 0, "OBJ": 3, "ATR": 0, "ADR": 0}
+        self.registers = dict.fromkeys((*KEPT, "FLT", "PRE"), 0) | {
+            "ACT": 1,
+            "STA": ACTIVE,
+            "OBJ": 3,
+        }
         self.powered = True
         self.moving = False
         self._targets_m: list[float] = []
@@ -64,7 +70,7 @@ class Gripper:
     def _set(self, values: dict[str, int]) -> None:
         registers, full_m = self.registers, self._world.tool.opening_m
         was_active = registers["ACT"]
-        registers |= {name: values[name] for name in ("ACT", "ATR", "ADR") if name in values}
+        registers |= {name: values[name] for name in KEPT if name in values}
         registers["PRE"] = min(values.get("POS", registers["PRE"]), 255)
         if values.get("ATR"):
             registers["FLT"] = RELEASING
