@@ -176,6 +176,8 @@ class ScriptedDecision:
                 angle_deg=math.degrees(choice.action.angle_rad),
                 q=0.9,
                 expect="grasp",
+                grasp_chance=0.9,
+                wall=None,
                 start_m=tuple(choice.action.start_m),
                 motion=describe_motion(choice.motion),
             )

@@ -3,9 +3,12 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from tests.scenes import SITE, WALL, box, layout
 from wallgrasp.cli import app
 from wallgrasp.learning.evaluation import Trial, play, play_all, summarise
+from wallgrasp.learning.search import shortest_solution
 from wallgrasp.policy.weights import SHIPPED
+from wallgrasp.sim.episode import Episode
 from wallgrasp.sim.suites import VALIDATION_SEEDS
 
 
@@ -18,13 +21,26 @@ def test_a_collision_spoils_strict_success_and_a_failures_actions_still_count():
     summary = summarise([clean] * 8 + [bumped, failed])
     assert (summary.lenient.value, summary.strict.value, summary.collisions) == (0.9, 0.8, 1)
     assert summary.actions_per_grasp.value == pytest.approx(25 / 9)
-    assert (summary.strict.low, summary.strict.high) == pytest.approx(
-        (0.490, 0.943), abs=0.001
-    )  # Wilson's table
+    wilsons_interval = 0.490, 0.943
+    assert (summary.strict.low, summary.strict.high) == pytest.approx(wilsons_interval, abs=0.001)
+
+
+def test_stated_chances_are_compared_with_the_actions_that_grasped():
+    at_once = Trial(0, True, 1, 0, 40, None, (0.9,))
+    at_the_second_try = Trial(1, True, 2, 0, 40, None, (0.9, 0.9))
+    assert summarise([at_once] * 8 + [at_the_second_try]).chance_error == pytest.approx(0)
+    assert summarise([at_the_second_try]).chance_error == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize(("x_m", "actions"), [(0.225, 1), (0.13, 2)])
+def test_the_search_finds_the_fewest_actions_and_leaves_the_scene_alone(x_m, actions):
+    episode = Episode(layout(box(x_m), WALL), SITE)
+    assert len(shortest_solution(episode)) == actions
+    assert episode.object_shapes()[0].centroid.x == pytest.approx(x_m, abs=1e-4)
 
 
 def test_a_refusal_is_a_failure():
-    trial = play(lambda episode: "no_wall", "low", VALIDATION_SEEDS[0])
+    trial = play(lambda episode: iter(["no_wall"]), "low", VALIDATION_SEEDS[0])
     assert (trial.grasped, trial.refusal) == (False, "no_wall")
 
 

@@ -5,8 +5,9 @@ import pytest
 import torch
 
 from wallgrasp.learning.augmentation import Symmetry, recoloured
-from wallgrasp.learning.experience import NONE, Experience
+from wallgrasp.learning.experience import NONE, Experience, Landing
 from wallgrasp.learning.kidqn import DISCOUNT, Learner, knowledge_induced_target
+from wallgrasp.learning.optimiser import Optimiser
 from wallgrasp.learning.replay import Replay
 from wallgrasp.policy.network import Output
 
@@ -30,7 +31,8 @@ class Table(torch.nn.Module):
         self.logits = torch.nn.Parameter(torch.zeros(3))
 
     def forward(self, views, turns):
-        q = self.logits[views[:, 0, 0, 0].long()].view(-1, 1, 1, 1).expand(-1, 3, 40, 40)
+        states = views[: len(turns.inward), 0, 0, 0].long()
+        q = self.logits[states].view(-1, 1, 1, 1).expand(-1, 3, 40, 40)
         return Output(q, torch.zeros_like(q), torch.zeros(len(views), 2, 80, 80))
 
     def frozen(self):
@@ -43,7 +45,7 @@ def test_a_push_is_worth_the_discounted_grasp_that_it_leads_to(monkeypatch):
     monkeypatch.setattr("wallgrasp.learning.kidqn.TARGET_EVERY", 10)
     chain = Experience.blank(3)
     chain.views[:] = torch.arange(3).view(3, 1, 1, 1)
-    chain.marks[:] = 255
+    chain.marks[:], chain.landings[:] = 255, Landing.POSSIBLE
     chain.cells[:, 0], chain.successors[:2, 0], chain.grasped[2, 0] = 5, 1, True
     replay = Replay(4, CPU)
     replay.add(chain)
@@ -62,9 +64,27 @@ def test_replay_prefers_large_errors_and_weighs_them_less():
     replay.add(Experience.blank(2))
     replay.reprioritise(torch.tensor([0, 1]), torch.tensor([1.0, 0.1]))
     torch.manual_seed(0)
-    rows, weights = replay.sample(4000)
+    rows, weights = replay.sample(4000, acted=False)
     assert (rows == 0).float().mean() == pytest.approx(1 / (1 + 0.1**0.6), abs=0.03)
     assert weights[rows == 0].max() < 1 < weights[rows == 1].min()
+
+
+def test_replay_draws_acted_and_looked_states_apart():
+    rows = Experience.blank(2)
+    rows.cells[1, 0] = 5
+    replay = Replay(2, CPU)
+    replay.add(rows)
+    assert replay.sample(20, acted=True)[0].unique().tolist() == [1]
+    assert replay.sample(20, acted=False)[0].unique().tolist() == [0]
+
+
+def test_the_optimiser_recovers_a_known_filter():
+    torch.manual_seed(0)
+    wanted, network = torch.nn.Conv2d(2, 4, 3).requires_grad_(False), torch.nn.Conv2d(2, 4, 3)
+    optimiser, images = Optimiser(network), torch.randn(8, 2, 6, 6)
+    for rate in torch.linspace(0.05, 0, 200).tolist():
+        optimiser.descend((network(images) - wanted(images)).square().mean(), rate)
+    assert torch.allclose(network.weight, wanted.weight, atol=0.01)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tests.scenes import D400, SITE, WALL, block, box, frame, layout, slanting
+from wallgrasp.policy.attempts import Attempt
 from wallgrasp.policy.planner import Planner
 from wallgrasp.sim.episode import Episode
 from wallgrasp.wire.options import Options
@@ -97,6 +98,38 @@ def test_alternatives_are_distinct_and_in_falling_order(decide):
             better.angle_index != worse.angle_index
             or math.dist(better.action.point_m, worse.action.point_m) > 0.025
         )
+
+
+def test_an_action_is_not_repeated_unless_the_object_has_moved(planner, decide):
+    before = decide(box(), WALL)
+    made = before.choices[0].action
+
+    def choices_after(attempt):
+        again = frame(box(), WALL, **LOOK)
+        return planner.decide(again, Options(), SITE, attempts=[attempt]).choices
+
+    assert made not in [choice.action for choice in choices_after(before.attempt(0))]
+    assert choices_after(Attempt(made, box(0.19).outline_m))[0].action == made
+
+
+def test_an_action_names_the_wall_that_it_relies_on(decide):
+    seen = decide(box(0.2), WALL, angles_deg=[0]).prediction()
+    assert seen.action.wall.contact_m[0] == pytest.approx(0.301, abs=0.008)
+    assert seen.action.wall.gap_m == pytest.approx(0.026, abs=0.01)
+    assert seen.action.wall.height_m == pytest.approx(0.02, abs=0.004)
+    assert seen.action.wall.fixture is None
+
+    rail = {"outline_m": WALL.footprint_m.tolist(), "height_m": 0.02, "name": "rail"}
+    listed = decide(box(0.2), angles_deg=[0], fixtures=[rail]).prediction()
+    assert listed.action.wall.fixture == "rail"
+    assert "fixture rail" in listed.reason
+
+
+def test_a_wall_past_the_tables_edge_does_not_count(planner):
+    far_wall = block(0.55, 0.2, (0.04, 0.5, 0.05))
+    picture = frame(box(), far_wall, table_m=(-1, -1, 0.33, 1), **LOOK)
+    decision = planner.decide(picture, Options(angles_deg=[0]), SITE)
+    assert (decision.status, decision.reason[:14]) == ("no_wall", "The table ends")
 
 
 def test_an_excluded_action_is_not_offered_again(decide):

@@ -23,7 +23,7 @@ def train(
     ] = 60,
     batch_size: Annotated[int, Option(min=2, help="States in an update.")] = 32,
     capacity: Annotated[
-        int, Option(min=1000, help="States kept for replay, at 58 kB each.")
+        int, Option(min=1000, help="States kept for replay, at 63 kB each.")
     ] = 60_000,
     seed: Annotated[int, Option(min=0, max=1_000_000)] = 0,
     bfloat16: Annotated[
@@ -83,6 +83,9 @@ def evaluate(
     suite: Annotated[list[str] | None, Option(help="May be repeated.", show_default="low")] = None,
     scenes: Annotated[int, Option(min=1, max=100_000, help="Scenes of each suite.")] = 100,
     baselines: Annotated[bool, Option(help="Also play the scripted and the random policy.")] = True,
+    search: Annotated[
+        bool, Option(help="Also search the physics for the fewest actions. It is slow.")
+    ] = False,
     color: Annotated[bool, Option(help="Show the network colour as well as depth.")] = True,
     validation: Annotated[
         bool, Option(help="Use the seeds for tuning, not those for reporting.")
@@ -98,7 +101,6 @@ def evaluate(
     from rich.progress import track
 
     from wallgrasp.learning.evaluation import play_all
-    from wallgrasp.learning.players import BASELINES
     from wallgrasp.learning.report import Result, as_json, as_table
     from wallgrasp.policy.weights import SHIPPED, load_weights, weights_name
     from wallgrasp.sim.suites import EVALUATION_SEEDS, VALIDATION_SEEDS, lay_out
@@ -110,7 +112,8 @@ def evaluate(
         lay_out(name, 0)
 
     policies: dict[str, str | Path] = {weights_name(weights): weights}
-    policies |= {name: name for name in BASELINES if baselines}
+    asked = {"scripted": baselines, "random": baselines, "search": search}
+    policies |= {name: name for name, wanted in asked.items() if wanted}
     seeds = (VALIDATION_SEEDS if validation else EVALUATION_SEEDS)[:scenes]
     shares = [seeds[start : start + SCENES_A_JOB] for start in range(0, scenes, SCENES_A_JOB)]
     results, status = [], Console(stderr=True)

@@ -50,6 +50,7 @@ class Fixture:
 
     outline_m: Outline
     height_m: float
+    name: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Gathers experience in the simulator: several actions from each rendered state."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,11 +13,11 @@ import torch
 from numpy.random import Generator
 
 from wallgrasp.geometry.arrays import Field, Mask, Outline
-from wallgrasp.geometry.sag import DEFAULT_ANGLES_DEG, STROKE_M, Action, shovel_and_grasp
+from wallgrasp.geometry.sag import STROKE_M, Action, shovel_and_grasp
 from wallgrasp.geometry.site import Pace, Site
 from wallgrasp.guard.bodies import hang_m
 from wallgrasp.guard.guard import Guard
-from wallgrasp.learning.experience import ACTIONS, Experience
+from wallgrasp.learning.experience import ACTIONS, DIRECTIONS, Experience, Landing
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import HeightMap, survey
 from wallgrasp.perception.scene import Scene
@@ -29,6 +30,7 @@ from wallgrasp.policy.view import coverage, view_of
 from wallgrasp.policy.weights import load_weights
 from wallgrasp.sim.cell import APRON_M
 from wallgrasp.sim.episode import Episode
+from wallgrasp.sim.layout import Layout
 from wallgrasp.sim.suites import lay_out
 from wallgrasp.sim.world import Moment
 from wallgrasp.wire.errors import InputError
@@ -47,18 +49,17 @@ UNTAUGHT_M = 0.025
 network would blur that cliff and settle for short pushes, so the cells just past it go untaught."""
 PACE = Pace(shovel_m_s=0.09, touch_m_s=0.02)
 """Still slow enough for inertia not to matter, and quicker to simulate than the default."""
-LOOKS_A_SCENE = 10
-"""Scenes of the `tabletop` suite that are only looked at, for each scene acted in."""
-SEEDS_A_SCENE = 1 + LOOKS_A_SCENE
+GLANCES = ("tabletop",) * 5 + ("shapes",)
+"""Scenes that are only looked at, for each scene acted in."""
+SEEDS_A_SCENE = 1 + len(GLANCES)
 
 
 @dataclass(frozen=True, eq=False)
 class _State:
     row: Experience
     index: int
-    chart: HeightMap
-    objects: list[Mask]
-    standing: Mask
+    guards: list[Guard]
+    """One for each object that may be moved."""
     moment: Moment
 
 
@@ -68,84 +69,97 @@ class _Collector:
     rng: Generator
     rows: list[Experience] = field(default_factory=list)
 
-    def play(self, suite: str, seed: int, states: int) -> None:
-        """Look at a scene, and act in it from up to `states` states in a row."""
-        apron_m = self.rng.choice([APRON_M, 0.0], p=[0.85, 0.15])
-        episode = Episode(lay_out(suite, seed), Site(pace=PACE, apron_m=apron_m), CAMERA_SIZE)
-        angles_rad = [math.radians(angle_deg) for angle_deg in DEFAULT_ANGLES_DEG]
-        if suite == "tabletop":
-            turn_rad = self.rng.uniform(-1, 1) * self.rng.choice([0.4, math.pi], p=[0.75, 0.25])
-            angles_rad = [angle_rad + turn_rad for angle_rad in angles_rad]
-        try:
-            state: _State | None = self._look(episode, angles_rad)
-        except InputError:
-            return  # Such a view is refused before any network sees it.
-        for _ in range(states):
+    def glance(self, suite: str, seed: int) -> None:
+        """Only look at a scene, for the finder's sake."""
+        with suppress(InputError):  # Such a view is refused before any network sees it.
+            self._look(self._episode(suite, seed))
+
+    def play(self, suite: str, seed: int) -> None:
+        """Act in a scene from a few states in a row."""
+        episode = self._episode(suite, seed)
+        angles_rad = self._directions(suite, episode.world.layout)
+        state = self._arrive(episode, angles_rad)
+        for _ in range(STATES_AN_EPISODE):
             state = state and self._explore(episode, state, angles_rad)
 
-    def _look(self, episode: Episode, angles_rad: list[float]) -> _State:
+    def _episode(self, suite: str, seed: int) -> Episode:
+        apron_m = self.rng.choice([APRON_M, 0.0], p=[0.85, 0.15])
+        return Episode(lay_out(suite, seed), Site(pace=PACE, apron_m=apron_m), CAMERA_SIZE)
+
+    def _directions(self, suite: str, layout: Layout) -> list[float]:
+        angles_rad = np.radians(layout.angles_deg)
+        if len(angles_rad) > DIRECTIONS:  # Those towards a wall have most to teach.
+            odds = np.exp(2.5 * np.cos(angles_rad - layout.solids[0].yaw_rad))
+            angles_rad = self.rng.choice(angles_rad, DIRECTIONS, replace=False, p=odds / odds.sum())
+        elif suite == "tabletop":
+            angles_rad += self.rng.uniform(-1, 1) * self.rng.choice([0.4, math.pi], p=[0.75, 0.25])
+        return list(map(float, angles_rad))
+
+    def _look(self, episode: Episode) -> tuple[HeightMap, list[Mask], Mask]:
+        """Add a row for what the camera sees; return its map, true objects and true walls."""
         chart = survey(episode.camera.capture(), episode.site)
         objects = [_covered(outline_m) for outline_m in episode.outlines_m()]
-        standing = np.logical_or.reduce(
-            [_covered(s.footprint_m) for s in episode.world.layout.solids] + [_NOTHING]
-        )
+        solids = [_covered(solid.footprint_m) for solid in episode.world.layout.solids]
         flat = np.logical_or.reduce([*objects, _NOTHING])
+        standing = np.logical_or.reduce([*solids, _NOTHING]) & ~flat
         row = Experience.blank(1)
         row.views[0] = torch.from_numpy(view_of(chart))
-        row.marks[0] = torch.from_numpy(np.dstack([coverage(flat), coverage(standing & ~flat)]))
-        row.angles_rad[0] = torch.tensor(angles_rad)
+        row.marks[0] = torch.from_numpy(np.dstack([coverage(flat), coverage(standing)]))
         self.rows.append(row)
-        return _State(
-            row, len(self.rows) - 1, chart, objects, standing & ~flat, episode.world.save()
-        )
+        return chart, objects, standing
+
+    def _arrive(self, episode: Episode, angles_rad: list[float]) -> _State | None:
+        """Look, and work out which actions can land. None if the view would be refused."""
+        try:
+            chart, objects, standing = self._look(episode)
+        except InputError:
+            return None
+        row, guards = self.rows[-1], []
+        row.angles_rad[0] = torch.tensor(angles_rad)
+        landings = row.landings[0].numpy()
+        for mask in objects:
+            if guard := _guard(chart, mask, standing, episode.site):
+                on_it = on_action_grid(guard.target.mask)
+                nearly = has_room_to_land(guard, angles_rad, STROKE_M + UNTAUGHT_M)
+                landings[on_it & nearly] = Landing.NEARLY
+                if (possible := on_it & has_room_to_land(guard, angles_rad)).any():
+                    landings[possible] = Landing.POSSIBLE
+                    guards.append(guard)
+        return _State(row, len(self.rows) - 1, guards, episode.world.save())
 
     def _explore(self, episode: Episode, state: _State, angles_rad: list[float]) -> _State | None:
         """Try actions from a state, and return a state that one of them led to."""
-        in_reach = [mask for mask in state.objects if on_action_grid(mask).any()]
-        if not in_reach:
+        if not state.guards:
             return None
-        chosen = in_reach[self.rng.integers(len(in_reach))]
-        q = score(self.network, state.row.views[0].numpy(), angles_rad).q
-        untried = np.broadcast_to(on_action_grid(chosen), q.shape).copy()
-        guard = _guard(state, chosen, episode.site)
-        room = untried.copy()
-        if guard is not None:
-            room = has_room_to_land(guard, angles_rad)
-            untried &= room | ~has_room_to_land(guard, angles_rad, STROKE_M + UNTAUGHT_M)
+        row, site = state.row, episode.site
+        guard = state.guards[self.rng.integers(len(state.guards))]
+        lift_m = hang_m(guard.target, site.tool) + 0.01
+        q = score(self.network, row.views[0].numpy(), angles_rad).q
+        untried = (row.landings[0].numpy() == Landing.POSSIBLE) & on_action_grid(guard.target.mask)
 
         simulated, onward = 0, []
         for slot in range(ACTIONS):
-            # Once the physics has had its share, the rest are actions that cannot land.
-            pool = untried & (room if simulated < SIMULATED_ACTIONS else ~room)
-            if not pool.any():
-                pool = untried & ~room
-            if not pool.any():
+            if simulated == SIMULATED_ACTIONS or not untried.any():
                 break
-            cell = self._pick(q, pool, TEMPERATURES[slot % len(TEMPERATURES)])
+            cell = self._pick(q, untried, TEMPERATURES[slot % len(TEMPERATURES)])
             untried.flat[cell] = False
-            state.row.cells[0, slot] = cell
+            row.cells[0, slot] = cell
             action = action_at(angles_rad, *map(int, np.unravel_index(cell, q.shape)))
-            if guard is None or not room.flat[cell]:
-                continue
-            lift_m = hang_m(guard.target, episode.site.tool) + 0.01
-            if guard.objection(action, shovel_and_grasp(action, episode.site, lift_m)):
+            if guard.objection(action, shovel_and_grasp(action, site, lift_m)):
                 continue
             simulated += 1
             episode.world.restore(state.moment)
             action = self._misaimed(action)
-            outcome = episode.attempt(action, shovel_and_grasp(action, episode.site, lift_m))
-            state.row.grasped[0, slot] = outcome.grasped and not outcome.collided
-            if not (outcome.grasped or outcome.collided):
-                try:
-                    onward.append(self._look(episode, angles_rad))
-                except InputError:
-                    continue
-                state.row.successors[0, slot] = onward[-1].index - state.index
-        return (
-            onward[0 if self.rng.random() < 0.5 else self.rng.integers(len(onward))]
-            if onward
-            else None
-        )
+            outcome = episode.attempt(action, shovel_and_grasp(action, site, lift_m))
+            row.grasped[0, slot] = outcome.grasped and not outcome.collided
+            if outcome.grasped or outcome.collided:
+                continue
+            if successor := self._arrive(episode, angles_rad):
+                row.successors[0, slot] = successor.index - state.index
+                onward.append(successor)
+        if not onward:
+            return None
+        return onward[0 if self.rng.random() < 0.5 else self.rng.integers(len(onward))]
 
     def _pick(self, q: Field, pool: Mask, temperature: float) -> int:
         cells = np.flatnonzero(pool)
@@ -165,13 +179,13 @@ def _covered(outline_m: Outline) -> Mask:
 _NOTHING = masks.inside_any([])
 
 
-def _guard(state: _State, mask: Mask, site: Site) -> Guard | None:
+def _guard(chart: HeightMap, mask: Mask, standing: Mask, site: Site) -> Guard | None:
     """The guard that the planner would have if its network marked the scene perfectly."""
     try:
-        target = confirm_target(state.chart, mask, state.standing)
+        target = confirm_target(chart, mask, standing)
     except NotATargetError:
         return None
-    return Guard(Scene(state.chart, site, target, state.standing), target)
+    return None if target.doubt else Guard(Scene(chart, site, target, standing), target)
 
 
 def collect(
@@ -183,9 +197,10 @@ def collect(
     collector = _Collector(load_weights(weights).frozen(), rng)
     shares = np.array(list(suites.values())) / sum(suites.values())
     for seed in range(first_seed, first_seed + scenes * SEEDS_A_SCENE, SEEDS_A_SCENE):
-        collector.play(str(rng.choice(list(suites), p=shares)), seed, STATES_AN_EPISODE)
-        for look in range(LOOKS_A_SCENE if "tabletop" in suites else 0):
-            collector.play("tabletop", seed + 1 + look, 0)
+        collector.play(str(rng.choice(list(suites), p=shares)), seed)
+        for glance, suite in enumerate(GLANCES, 1):
+            if suite in suites:
+                collector.glance(suite, seed + glance)
     draft = out.with_suffix(".draft")
     safetensors.torch.save_file(Experience.joined(collector.rows).columns, draft)
     return draft.replace(out)

@@ -14,6 +14,7 @@ from wallgrasp.sim.episode import MAX_ACTIONS, Episode
 from wallgrasp.sim.suites import lay_out
 
 RESAMPLES = 2000
+CHANCE_BINS = 5
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Trial:
     peak_force_n: float
     refusal: str | None
     """Why the player stopped short. A refusal counts as a failure."""
+    grasp_chances: tuple[float, ...] = ()
+    """What the player stated for each action, if it states any."""
 
 
 @dataclass(frozen=True)
@@ -50,20 +53,24 @@ class Summary:
     collisions: int
     refusals: int
     peak_force_n: float
+    chance_error: float | None
+    """How far stated chances of a grasp are from the observed rate, over `CHANCE_BINS` ranges."""
 
 
 def play(player: Player, suite: str, seed: int) -> Trial:
     episode = Episode(lay_out(suite, seed), simulated_site())
     grasped, actions, collisions, peak_force_n, refusal = False, 0, 0, 0.0, None
+    turns, chances = player(episode), []
     while not grasped and actions < MAX_ACTIONS:
-        move = player(episode)
-        if isinstance(move, str):
-            refusal = move
+        if isinstance(turn := next(turns), str):
+            refusal = turn
             break
-        outcome = episode.attempt(*move)
+        if turn.grasp_chance is not None:
+            chances.append(turn.grasp_chance)
+        outcome = episode.attempt(turn.action, turn.motion)
         grasped, actions, collisions = outcome.grasped, actions + 1, collisions + outcome.collided
         peak_force_n = max(peak_force_n, outcome.peak_force_n)
-    return Trial(seed, grasped, actions, collisions, peak_force_n, refusal)
+    return Trial(seed, grasped, actions, collisions, peak_force_n, refusal, tuple(chances))
 
 
 def play_all(
@@ -98,7 +105,22 @@ def summarise(trials: Sequence[Trial]) -> Summary:
         collisions=int(collisions.sum()),
         refusals=sum(trial.refusal is not None for trial in trials),
         peak_force_n=max(trial.peak_force_n for trial in trials),
+        chance_error=_chance_error(trials),
     )
+
+
+def _chance_error(trials: Sequence[Trial]) -> float | None:
+    """The expected calibration error. Only an episode's last action can have grasped."""
+    stated = np.array([chance for trial in trials for chance in trial.grasp_chances])
+    observed = [
+        trial.grasped and turn == trial.actions
+        for trial in trials
+        for turn in range(1, len(trial.grasp_chances) + 1)
+    ]
+    if not observed:
+        return None
+    bins = np.minimum(stated * CHANCE_BINS, CHANCE_BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, stated - observed)).sum() / len(stated))
 
 
 def _share(outcomes: Sequence[bool]) -> Estimate:

@@ -2,16 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from enum import IntEnum
 
 import torch
 from torch import Tensor
 
+from wallgrasp.geometry.grid import ACTION_GRID
 from wallgrasp.policy.view import CHANNELS, VIEW_GRID
 
 DIRECTIONS = 3
 ACTIONS = 12
 """The most actions tried from one state."""
 NONE = -1
+
+
+class Landing(IntEnum):
+    """What geometry alone says of an action."""
+
+    HOPELESS = 0
+    """It is off the object, or its fingertip is far from having room to land."""
+    NEARLY = 1
+    POSSIBLE = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +34,13 @@ class Experience:
     """How much of each view cell is truly a flat object, and truly fixed, from 0 to 255."""
     angles_rad: Tensor
     """The directions on offer in the state's episode."""
+    landings: Tensor
+    """Directions × 40 × 40: each action's `Landing`."""
     cells: Tensor
     """Each tried action's flat index into directions × 40 × 40, padded with `NONE`."""
     grasped: Tensor
     successors: Tensor
-    """How many rows further on lies the state that each action led to; 0 if it ended the episode."""
+    """How many rows on lies the state that each action led to; 0 if it ended the episode."""
 
     @classmethod
     def blank(cls, rows: int, device: torch.device | str = "cpu") -> "Experience":
@@ -38,6 +51,7 @@ class Experience:
             views=torch.empty((rows, *VIEW_GRID.shape, CHANNELS), dtype=torch.uint8, device=device),
             marks=torch.empty((rows, *VIEW_GRID.shape, 2), dtype=torch.uint8, device=device),
             angles_rad=column(torch.float32, DIRECTIONS),
+            landings=column(torch.uint8, DIRECTIONS, *ACTION_GRID.shape),
             cells=column(torch.int64, ACTIONS, fill=NONE),
             grasped=column(torch.bool, ACTIONS),
             successors=column(torch.int64, ACTIONS),

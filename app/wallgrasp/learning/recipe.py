@@ -5,6 +5,18 @@ from dataclasses import dataclass, field
 
 PEAK_LEARNING_RATE = 3e-3
 WARM_UP_UPDATES = 100
+MIX = {
+    "low": 0.18,
+    "tall": 0.05,
+    "varied": 0.12,
+    "clutter": 0.16,
+    "allround": 0.09,
+    "shapes": 0.1,
+    "harsh": 0.08,
+    "several": 0.07,
+    "refuse": 0.05,
+    "tabletop": 0.1,
+}
 
 
 @dataclass(frozen=True)
@@ -12,12 +24,10 @@ class Recipe:
     minutes: float
     batch_size: int
     capacity: int
-    """States kept for replay, in memory and on disk: 58 kB each."""
+    """States kept for replay, in memory and on disk: 63 kB each."""
     seed: int = 0
     bfloat16: bool = False
-    suites: dict[str, float] = field(
-        default_factory=lambda: {"low": 0.25, "tall": 0.1, "varied": 0.25, "tabletop": 0.4}
-    )
+    suites: dict[str, float] = field(default_factory=MIX.copy)
     """Each suite's share of the scenes acted in."""
 
     def learning_rate(self, updates: int, elapsed_s: float) -> float:

@@ -9,7 +9,7 @@ PRIORITY_EXPONENT = 0.6
 CORRECTION_EXPONENT = 0.4
 """How much of the sampling's bias the loss weights undo."""
 LEAST_ERROR = 0.002
-FIRST_ERROR = {"acted": 1.0, "looked": 0.1}
+FIRST_ERRORS = {"acted": 0.6, "looked": 0.1}
 
 
 class Replay:
@@ -19,8 +19,9 @@ class Replay:
         self.rows = Experience.blank(capacity, device)
         self.capacity, self.added = capacity, 0
         self._priorities = torch.zeros(capacity, device=device)
-        self.values = torch.full((capacity,), torch.nan, device=device)
-        """Each state's value under the target network; NaN until someone has worked it out."""
+        self.values = torch.zeros(capacity, device=device)
+        self.valued_at = torch.zeros(capacity, device=device)
+        """The update at which a target network gave each state its value."""
 
     def __len__(self) -> int:
         return min(self.added, self.capacity)
@@ -31,14 +32,18 @@ class Replay:
         for name, column in experience.columns.items():
             self.rows.columns[name][rows] = column.to(device)
         acted = self.rows.cells[rows, 0] != NONE
-        self.reprioritise(rows, torch.where(acted, FIRST_ERROR["acted"], FIRST_ERROR["looked"]))
-        self.values[rows] = torch.nan
+        self.reprioritise(rows, torch.where(acted, FIRST_ERRORS["acted"], FIRST_ERRORS["looked"]))
+        self.valued_at[rows] = -torch.inf
         self.added += len(experience)
 
-    def sample(self, count: int) -> tuple[Tensor, Tensor]:
-        """Rows drawn by priority, and their loss weights, which average 1."""
+    def sample(self, count: int, *, acted: bool) -> tuple[Tensor, Tensor]:
+        """Rows drawn by priority, and their loss weights, which average 1.
+
+        They are states that were acted in, or else only looked at, if there are any such.
+        """
         priorities = self._priorities[: len(self)]
-        rows = torch.multinomial(priorities, count, replacement=True)
+        wanted = (self.rows.cells[: len(self), 0] != NONE) == acted
+        rows = torch.multinomial(priorities * (wanted | ~wanted.any()), count, replacement=True)
         weights = priorities[rows] ** -CORRECTION_EXPONENT
         return rows, weights / weights.mean()
 

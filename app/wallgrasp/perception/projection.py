@@ -53,9 +53,13 @@ def scatter(
                 continue
             if z > DEPTH_SLACK_M:
                 jump_m = d * (GRAZING_SLOPE / fx)
-                if _hangs_between(
-                    depth_m[v - 1, u], d, depth_m[v + 1, u], jump_m
-                ) or _hangs_between(depth_m[v, u - 1], d, depth_m[v, u + 1], jump_m):
+                above_m, below_m = depth_m[v - 1, u], depth_m[v + 1, u]
+                left_m, right_m = depth_m[v, u - 1], depth_m[v, u + 1]
+                if (
+                    _hangs_between(above_m, d, below_m, jump_m)
+                    or _hangs_between(left_m, d, right_m, jump_m)
+                    or min(above_m, below_m, left_m, right_m) > d + DEPTH_SLACK_M  # A lone speck.
+                ):
                     continue
             # Noise makes "is it higher?" a coin toss, so this is written without a branch.
             cell = np.uint32(row), np.uint32(column)

@@ -5,15 +5,27 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import shapely
 
 from wallgrasp.geometry.arrays import Mask, Outline, Points, Vector
 from wallgrasp.geometry.compiled import compiled
+from wallgrasp.geometry.grid import MAP_GRID
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import HeightMap
 from wallgrasp.perception.target import Target
 
 _LEAST_WALL_CELLS = 4
+_WALL_SAMPLE_M = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class Wall:
+    contact_m: Vector
+    gap_m: float
+    height_m: float
+    fixture: str | None
+    """The name, or else the number, of the listed fixture that it is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +49,39 @@ class Scene:
 
     def gap_m(self, direction: Vector, cells_m: Points | None = None) -> float:
         """How far the target can slide before it meets a wall, or other cells. May be infinite."""
-        if self.target is None:
-            return math.inf
-        cells_m = self.walls_m if cells_m is None else cells_m
+        return self._first_met(direction, self.walls_m if cells_m is None else cells_m)[0]
+
+    def wall_ahead(self, direction: Vector) -> Wall | None:
+        """The wall that the target would meet if it slid along a direction."""
+        gap_m, cell = self._first_met(direction, self.walls_m)
+        if math.isinf(gap_m):
+            return None
+        contact_m = self.walls_m[cell]
+        if fixtures := self.site.fixtures:
+            outlines = [shapely.Polygon(fixture.outline_m) for fixture in fixtures]
+            index = int(shapely.distance(outlines, shapely.Point(contact_m)).argmin())
+            name = fixtures[index].name or str(index + 1)
+            return Wall(contact_m, gap_m, fixtures[index].height_m, name)
+        near_m = self.walls_m[np.hypot(*(self.walls_m - contact_m).T) < _WALL_SAMPLE_M]
+        columns, rows = np.rint(MAP_GRID.to_index(near_m)).astype(int).T
+        # The upper part of the heights, since the cells at a wall's foot are partly table.
+        heights_m = np.sort(np.nan_to_num(self.map.height_m[rows, columns]))
+        return Wall(contact_m, gap_m, float(heights_m[3 * len(heights_m) // 4]), None)
+
+    def table_ends_within(self, direction: Vector, distance_m: float) -> bool:
+        """Whether the target's centre would pass the table's edge on such a slide."""
+        if self.target is None or not self.map.void.any():
+            return False
+        line_m = self.target.centre_m + np.outer((0, distance_m), direction)
+        return bool((masks.inside(line_m) & self.map.void).any())
+
+    def _first_met(self, direction: Vector, cells_m: Points) -> tuple[float, int]:
+        """The distance to the first few of the cells in the target's way, and one's index."""
+        if self.target is None or len(cells_m) < _LEAST_WALL_CELLS:
+            return math.inf, -1
         gaps_m = distances_behind(cells_m, self.target.outline_m, direction)
-        if len(gaps_m) < _LEAST_WALL_CELLS:
-            return math.inf
-        return float(np.partition(gaps_m, _LEAST_WALL_CELLS - 1)[_LEAST_WALL_CELLS - 1])
+        cell = int(np.argpartition(gaps_m, _LEAST_WALL_CELLS - 1)[_LEAST_WALL_CELLS - 1])
+        return float(gaps_m[cell]), cell
 
 
 @compiled

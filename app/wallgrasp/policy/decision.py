@@ -6,6 +6,7 @@ from wallgrasp.geometry.arrays import Field
 from wallgrasp.geometry.motion import Motion
 from wallgrasp.geometry.sag import Action
 from wallgrasp.perception.scene import Scene
+from wallgrasp.policy.attempts import Attempt
 from wallgrasp.wire.options import Options
 from wallgrasp.wire.prediction import (
     Prediction,
@@ -13,6 +14,7 @@ from wallgrasp.wire.prediction import (
     SafeAction,
     Status,
     TargetShape,
+    WallShape,
     describe_motion,
 )
 
@@ -67,6 +69,11 @@ class Decision:
     def angles_deg(self) -> tuple[float, ...]:
         return self.options.angles_deg
 
+    def attempt(self, rank: int) -> Attempt:
+        """What later decisions should be told, once a choice has run without grasping."""
+        assert self.scene.target is not None, "a choice has a target"
+        return Attempt(self.choices[rank].action, self.scene.target.outline_m)
+
     def prediction(self, skip: int = 0) -> Prediction:
         """The answer for a caller, leaving out the first `skip` choices."""
         if skip and skip >= len(self.choices):
@@ -96,9 +103,17 @@ class Decision:
         if choice is None:
             return self.verdict.reason
         towards = f"towards {self.angles_deg[choice.angle_index]:g}°"
+        if (wall := self.scene.wall_ahead(choice.action.direction)) is None:
+            return f"Push the object {towards}, to line it up with a wall."
+        x_m, y_m = wall.contact_m
+        named = (
+            f"fixture {wall.fixture}"
+            if wall.fixture
+            else f"the {wall.height_m * 100:.1f} cm high wall at ({x_m:.2f}, {y_m:.2f}) m"
+        )
         if choice.expects_grasp:
-            return f"Shovel the object {towards} against the wall, and grasp it."
-        return f"Push the object {towards}, to where a later shovel can grasp it."
+            return f"Shovel the object {towards} against {named}, and grasp it."
+        return f"Push the object {towards}, for a later shovel against {named}."
 
     def _scored(self, choice: Choice) -> dict[str, float]:
         return {
@@ -109,9 +124,18 @@ class Decision:
         }
 
     def _safe(self, choice: Choice) -> SafeAction:
+        wall = self.scene.wall_ahead(choice.action.direction)
         return SafeAction(
             **self._scored(choice),
             expect="grasp" if choice.expects_grasp else "push",
+            grasp_chance=round(choice.grasp_chance, 2),
+            wall=wall
+            and WallShape(
+                contact_m=wall.contact_m.round(4).tolist(),
+                gap_m=round(wall.gap_m, 3),
+                height_m=round(wall.height_m, 3),
+                fixture=wall.fixture,
+            ),
             start_m=choice.action.start_m.round(4).tolist(),
             motion=describe_motion(choice.motion),
         )

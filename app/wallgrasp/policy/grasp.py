@@ -12,10 +12,10 @@ from wallgrasp.geometry.poses import heading
 from wallgrasp.geometry.sag import STROKE_M, Action, shovel_and_grasp
 from wallgrasp.guard.bodies import hang_m
 from wallgrasp.guard.guard import Guard
+from wallgrasp.perception.scene import Scene
 from wallgrasp.policy.decision import Choice, Verdict
 from wallgrasp.policy.scores import Scores
 from wallgrasp.policy.targets import on_action_grid
-from wallgrasp.wire.options import Options
 from wallgrasp.wire.prediction import Status
 
 Reach = Callable[[Motion, Field], str | None]
@@ -67,18 +67,22 @@ def objection_to(choice: Choice, guard: Guard, reach: Reach | None) -> str | Non
 
 
 def choose(
-    guard: Guard, scores: Scores, options: Options, wanted: int, reach: Reach | None
+    guard: Guard,
+    scores: Scores,
+    angles_rad: Sequence[float],
+    tried: Sequence[Action],
+    wanted: int,
+    reach: Reach | None,
 ) -> Verdict:
     """Up to `wanted` distinct safe actions on the guard's target, or the reason for none."""
     if doubt := guard.target.doubt:
         return Verdict(Status.NO_SAFE_ACTION, f"{doubt.capitalize()}. Clear it away.")
-    angles_rad = [math.radians(angle_deg) for angle_deg in options.angles_deg]
-    if all(math.isinf(guard.scene.gap_m(heading(angle_rad)[:2])) for angle_rad in angles_rad):
-        return Verdict(Status.NO_WALL, _where_walls_are(guard))
+    if not any(_can_reach_a_wall(guard.scene, angle_rad) for angle_rad in angles_rad):
+        return Verdict(Status.NO_WALL, _where_walls_are(guard.scene, angles_rad))
 
     q = scores.q * on_action_grid(guard.target.mask)
-    for tried in options.exclude:
-        _strike_out(q, angles_rad, tried.to_action(), DISTINCT_M)
+    for action in tried:
+        _strike_out(q, angles_rad, action, DISTINCT_M)
     room, travel_z_m = has_room_to_land(guard, angles_rad), travel_height_m(guard)
     choices: list[Choice] = []
     rejected: list[tuple[Choice, str]] = []
@@ -115,7 +119,7 @@ def choose(
             f"No promising action is safe. With the best, {rejected[0][1]}.",
             rejected=shown,
         )
-    if options.exclude:
+    if tried:
         return Verdict(
             Status.NO_SAFE_ACTION,
             "Every promising action has been tried. Move the object, or allow other directions.",
@@ -134,14 +138,20 @@ def _strike_out(q: Field, angles_rad: Sequence[float], action: Action, within_m:
             q[direction][near] = 0
 
 
-def _where_walls_are(guard: Guard) -> str:
-    gaps_m = {
-        angle_deg: guard.scene.gap_m(heading(math.radians(angle_deg))[:2])
-        for angle_deg in range(0, 360, 15)
-    }
-    if math.isinf(min(gaps_m.values())):
+def _can_reach_a_wall(scene: Scene, angle_rad: float) -> bool:
+    direction = heading(angle_rad)[:2]
+    gap_m = scene.gap_m(direction)
+    return math.isfinite(gap_m) and not scene.table_ends_within(direction, gap_m)
+
+
+def _where_walls_are(scene: Scene, allowed_rad: Sequence[float]) -> str:
+    if any(math.isfinite(scene.gap_m(heading(angle_rad)[:2])) for angle_rad in allowed_rad):
+        return "The table ends between the object and the wall. Put a wall on the table."
+    if scene.target is None or not any(
+        _can_reach_a_wall(scene, math.radians(angle_deg)) for angle_deg in range(0, 360, 15)
+    ):
         return "There is no wall to push the object against. Put one near it, at least 5 mm high."
-    offsets_m = guard.scene.walls_m - guard.target.centre_m
+    offsets_m = scene.walls_m - scene.target.centre_m
     x_m, y_m = offsets_m[np.argsort(np.hypot(*offsets_m.T))[:20]].mean(axis=0)
     bearing_deg = 5 * round(math.degrees(math.atan2(y_m, x_m)) / 5) % 360
     return f"The nearest wall is at about {bearing_deg}°, outside the allowed directions."

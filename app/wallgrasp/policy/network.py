@@ -41,7 +41,7 @@ class QNetwork(nn.Module):
         self.register_buffer("workspace", workspace, persistent=False)
 
     def forward(self, views: Tensor, turns: Turns) -> Output:
-        """`views` is a batch of `View`s."""
+        """`views` is a batch of `View`s. Any past those that `turns` is for are only marked."""
         planes = views.permute(0, 3, 1, 2) / 255
         height = planes[:, view.HEIGHT, None]
         # A 5 mm wall is a twentieth of the height channel's range, so its foot is magnified too.
@@ -50,6 +50,7 @@ class QNetwork(nn.Module):
         geometry = planes[:, view.HEIGHT : view.TOP + 1], planes[:, view.VOID, None]
         workspace = self.workspace.expand(len(views), -1, -1, -1)
         scene = torch.cat([*geometry, marks.detach().sigmoid(), workspace], dim=1)
+        scene = scene[: len(turns.inward)]
         q, grasp = turns.turn_back(self.scorer(turns.turn_in(scene))).unbind(dim=2)
         return Output(q, grasp, marks.float())
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -18,6 +18,7 @@ from wallgrasp.perception.frame import Frame
 from wallgrasp.perception.heightmap import survey
 from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import NotATargetError, confirm_target
+from wallgrasp.policy.attempts import Attempt, fruitless
 from wallgrasp.policy.decision import Choice, Decision, Verdict
 from wallgrasp.policy.grasp import Reach, choose, objection_to
 from wallgrasp.policy.network import QNetwork
@@ -54,20 +55,25 @@ class Planner:
         site: Site,
         reach: Reach | None = None,
         alternatives: int = ALTERNATIVES,
+        attempts: Sequence[Attempt] = (),
     ) -> Decision:
         """Raises `InputError` for a frame whose depth and pose disagree."""
         clock_s = [time.perf_counter()]
         site = options.applied_to(site)
         chart = survey(frame, site)
         clock_s.append(time.perf_counter())
-        scores = score(self._network, view_of(chart), [math.radians(a) for a in options.angles_deg])
+        angles_rad = [math.radians(angle_deg) for angle_deg in options.angles_deg]
+        scores = score(self._network, view_of(chart), angles_rad)
         clock_s.append(time.perf_counter())
 
         empty, outcomes = Scene(chart, site, None, scores.standing), []
         doubts: list[str] = []
         for guard in _guards(empty, scores, options.target_m, doubts):
-            outcomes.append((choose(guard, scores, options, 1 + alternatives, reach), guard.scene))
-            if outcomes[-1][0].choices:
+            tried = [each.to_action() for each in options.exclude]
+            tried += fruitless(attempts, guard.target)
+            verdict = choose(guard, scores, angles_rad, tried, 1 + alternatives, reach)
+            outcomes.append((verdict, guard.scene))
+            if verdict.choices:
                 break
         verdict, scene = min(outcomes, key=_shortfall, default=(_no_target(options, doubts), empty))
         clock_s.append(time.perf_counter())

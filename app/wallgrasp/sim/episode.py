@@ -29,7 +29,8 @@ class Outcome:
     grasped: bool
     """The fingers lifted an object clear of the table, and did not drop it."""
     collided: bool
-    """The tool touched anything but its target, landed on the target, or met a force limit."""
+    """The tool touched anything but its target, landed on the target, met a force limit that is a
+    fault, or pushed an object off the table."""
     peak_force_n: float
 
 
@@ -50,12 +51,16 @@ class Episode:
             masks.hull(self.world.corners_m(k)[:, :2]) for k in range(len(self.world.object_geoms))
         ]
 
+    def object_shapes(self) -> list[shapely.Polygon]:
+        return [shapely.Polygon(outline_m) for outline_m in self.outlines_m()]
+
+    def fixed_shapes(self) -> list[shapely.Polygon]:
+        return [shapely.Polygon(solid.footprint_m) for solid in self.world.layout.solids]
+
     def attempt(self, action: Action, motion: Motion) -> Outcome:
         """Perform the action's Motion, then park the tool whatever happened."""
         world, point = self.world, shapely.Point(action.point_m)
-        distances_m = [
-            shapely.Polygon(outline_m).distance(point) for outline_m in self.outlines_m()
-        ]
+        distances_m = [shape.distance(point) for shape in self.object_shapes()]
         intended = {distances_m.index(min(distances_m))} if distances_m else set()
         first = motion.steps[0]
         if self.site.stations is None and isinstance(first, Travel):
@@ -73,14 +78,17 @@ class Episode:
         try:
             held, fault = perform(motion, SimRobot(world), self.site, Event(), watch), False
         except RobotError:
-            held, fault = (
-                False,
-                phase is not Phase.SET_DOWN,
-            )  # A drop is a failure, not a collision.
+            held, fault = False, phase is not Phase.SET_DOWN  # A drop is no collision.
         grasped = held and (lifted or world.lifted())
         collided = fault or landed_on_it or world.collided or not world.touched <= intended
-        outcome = Outcome(grasped, collided, world.peak_force_n)
+        peak_force_n = world.peak_force_n
         world.place_tool(self._park)
         if not grasped:
             world.settle()
-        return outcome
+            collided |= self._fell()
+        return Outcome(grasped, collided, peak_force_n)
+
+    def _fell(self) -> bool:
+        """The physics' table has no edge, so this says if an object's centre has passed it."""
+        table = shapely.box(*self.world.layout.table_m)
+        return not all(table.contains(shape.centroid) for shape in self.object_shapes())

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from wallgrasp.geometry.arrays import Outline, Transform
+from wallgrasp.geometry.sag import DEFAULT_ANGLES_DEG
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,8 @@ class SensorNoise:
     """The stereo baseline, which leaves a blind strip beside each edge."""
     ramp_share: float = 0.0
     """The share of edges that false points join to whatever lies behind."""
+    flying_share: float = 0.0
+    """The share of pixels, anywhere, whose depth is some centimetres out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,5 +98,9 @@ class Layout:
     """Takes the camera's true pose to the one that it reports."""
     printed: bool = False
     """Whether surfaces carry patterns, or one colour each."""
+    dark: bool = False
+    """Whether its objects are nearly black."""
+    angles_deg: tuple[float, ...] = DEFAULT_ANGLES_DEG
+    """The directions in which the scene is meant to be played."""
     seed: int = 0
     """Of the colours and of the sensor's noise."""

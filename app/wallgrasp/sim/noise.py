@@ -12,6 +12,7 @@ GLINT_SIZE_M = 0.015
 EDGE_M = 0.015
 """A jump in depth between neighbouring pixels that makes an edge."""
 RAMP_WIDTH_M = 0.008
+FLYING_M = 0.03
 
 
 def noisy_depth_mm(
@@ -54,6 +55,9 @@ def noisy_depth_mm(
         glare = blobs(GLINT_SIZE_M)
         depth_m += noise.glint_m * blobs(GLINT_SIZE_M) * (glare > 2)
         missing |= glare > 2.7
+    if noise.flying_share:
+        flying = rng.integers(depth_m.size, size=round(noise.flying_share * depth_m.size))
+        depth_m.flat[flying] += rng.normal(0, FLYING_M, len(flying))
     depth_m[missing] = 0
     return np.asarray(np.rint(depth_m.clip(0) * 1000), np.uint16)
 

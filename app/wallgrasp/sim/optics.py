@@ -16,6 +16,7 @@ from wallgrasp.wire.camera import Intrinsics
 
 RANGE_M = 4.0
 PATTERN_CELLS = 16
+DARK_SHARE = 0.15
 TOOL_COLOR = (70, 74, 82)
 
 
@@ -68,6 +69,8 @@ class Optics:
         self._patterns = np.array(
             [_pattern(rng, world.layout.printed and rng.random() < 0.6) for _ in range(count)]
         )
+        if world.layout.dark:
+            self._patterns[world.object_geoms] *= DARK_SHARE
         self._patterns[list(world.tool_geoms)] = TOOL_COLOR
 
     def look(self, lens: Intrinsics, camera_to_workspace: Transform) -> Sight:

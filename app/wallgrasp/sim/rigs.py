@@ -36,6 +36,30 @@ def cell_camera(rng: Generator, layout: Layout) -> Layout:
     )
 
 
+def poor_camera(rng: Generator, layout: Layout) -> Layout:
+    """Noisy, full of holes, badly calibrated, and up to 60° off vertical."""
+    bearing_rad, tilt_rad = np.radians([rng.uniform(-45, 135), rng.uniform(0, 60)])
+    noise = SensorNoise(
+        blotch_m=0.003,
+        blotch_size_m=rng.uniform(0.005, 0.015),
+        warp_m=0.002,
+        top_dropout=rng.uniform(0.2, 0.5),
+        table_dropout=rng.uniform(0.01, 0.05),
+        baseline_m=0.05,
+        ramp_share=rng.uniform(0.3, 1),
+        flying_share=0.001,
+    )
+    return replace(
+        layout,
+        camera_to_workspace=looking_at(
+            (*CENTRE_M, 0), rng.uniform(0.68, 0.9), bearing_rad, tilt_rad
+        ),
+        view_width_rad=math.radians(65),
+        noise=noise,
+        calibration_error=_calibration_error(rng, 0.003),
+    )
+
+
 def any_camera(rng: Generator, layout: Layout) -> Layout:
     """Any depth camera on any side, from overhead to 65° off, well or poorly calibrated."""
     bearing_rad, tilt_rad = np.radians([rng.uniform(0, 360), 65 * math.sqrt(rng.random())])
@@ -50,6 +74,7 @@ def any_camera(rng: Generator, layout: Layout) -> Layout:
         glint_m=max(0.0, rng.uniform(-0.008, 0.008)),
         baseline_m=rng.uniform(0, 0.08),
         ramp_share=rng.random() ** 2,
+        flying_share=max(0.0, rng.uniform(-0.002, 0.001)),
     )
     return replace(
         layout,

@@ -40,9 +40,9 @@ def paper_box(rng: Generator) -> FlatObject:
     return FlatObject(turned(0.15 * SQUARE, rng.uniform(0, math.tau)), height_m=0.03)
 
 
-def any_flat(rng: Generator, *, boxes_only: bool) -> FlatObject:
+def any_flat(rng: Generator, *, boxes_only: bool, longest_m: float = 0.28) -> FlatObject:
     """Any object in the product's range, about the origin."""
-    length_m = rng.uniform(0.10, 0.28)
+    length_m = rng.uniform(0.10, longest_m)
     width_m = rng.uniform(max(0.08, 0.4 * length_m), length_m)
     kind = "box" if boxes_only else rng.choice(["box", "round", "irregular"], p=[0.7, 0.15, 0.15])
     if kind == "box":
@@ -122,10 +122,23 @@ def household(rng: Generator, at_m: Vector, base_m: float = 0.0) -> list[Solid]:
                 for turn in uniform(0, 0.6, rng.integers(1, 3))
             ]
         case _:
-            size_m = uniform(0.1, 0.25), uniform(0.08, 0.2), uniform(0.01, 0.06)
-            pitch_rad = uniform(0.3, 1.2)
-            z_m = base_m + (size_m[0] * math.sin(pitch_rad) + size_m[2] * math.cos(pitch_rad)) / 2
-            return [Solid("box", (x_m, y_m, z_m), size_m, yaw_rad, pitch_rad)]
+            return [leaning(rng, at_m, base_m)]
+
+
+def leaning(rng: Generator, at_m: Vector, base_m: float = 0.0) -> Solid:
+    """A flat box propped up on one edge."""
+    size_m = rng.uniform(0.1, 0.25), rng.uniform(0.08, 0.2), rng.uniform(0.01, 0.06)
+    pitch_rad = rng.uniform(0.3, 1.2)
+    z_m = base_m + (size_m[0] * math.sin(pitch_rad) + size_m[2] * math.cos(pitch_rad)) / 2
+    return Solid("box", (at_m[0], at_m[1], z_m), size_m, rng.uniform(0, math.tau), pitch_rad)
+
+
+def post_or_rail(rng: Generator, at_m: Vector) -> Solid:
+    if rng.random() < 0.5:
+        across_m, height_m = rng.uniform(0.015, 0.04), rng.uniform(0.04, 0.2)
+        return Solid("cylinder", (at_m[0], at_m[1], height_m / 2), (across_m, across_m, height_m))
+    size_m = rng.uniform(0.015, 0.03), rng.uniform(0.08, 0.16), rng.uniform(0.01, 0.05)
+    return upright(at_m, size_m, rng.uniform(0, math.tau))
 
 
 def _bowl(

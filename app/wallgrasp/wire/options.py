@@ -36,9 +36,11 @@ class FixtureSpec(Input):
 
     outline_m: Polygon
     height_m: Annotated[float, Field(ge=0.005, le=3)]
+    name: Annotated[str, Field(min_length=1, max_length=40)] | None = None
+    """What a Prediction that relies on it calls it."""
 
     def to_fixture(self) -> Fixture:
-        return Fixture(np.array(self.outline_m), self.height_m)
+        return Fixture(np.array(self.outline_m), self.height_m, self.name)
 
 
 class Tried(Input):

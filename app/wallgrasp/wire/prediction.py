@@ -81,10 +81,26 @@ class ScoredAction(Answer):
     """The discounted chance of a grasp: near 1 for a grasp now, lower for each push first."""
 
 
+class WallShape(Answer):
+    """What an action counts on to hold the object. A camera cannot tell if it is fixed."""
+
+    contact_m: tuple[float, float]
+    """About where the object will meet it."""
+    gap_m: float
+    """How far the object has to slide to get there."""
+    height_m: float
+    fixture: str | None
+    """The listed fixture's name, or its number in the list; null for something only seen."""
+
+
 class SafeAction(ScoredAction):
     """An action that the guard has passed."""
 
     expect: Literal["grasp", "push"]
+    grasp_chance: float
+    """That this very action grasps."""
+    wall: WallShape | None
+    """Null for a push with no wall straight ahead, which only lines the object up."""
     start_m: tuple[float, float]
     """Where the fingertip comes down."""
     motion: list[MotionStep]

@@ -1,0 +1,31 @@
+"""What has been tried on an object, so that an action that achieved nothing is not repeated."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import shapely
+
+from wallgrasp.geometry.arrays import Outline
+from wallgrasp.geometry.sag import Action
+from wallgrasp.perception.target import Target
+
+SAME_PLACE_M = 0.012
+"""Two looks at an object that has not moved give outlines this close."""
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """An action that ran without grasping, and where its target lay before."""
+
+    action: Action
+    outline_m: Outline
+
+
+def fruitless(attempts: Iterable[Attempt], target: Target) -> list[Action]:
+    """The actions that were made on the target just where it lies now."""
+    return [
+        attempt.action
+        for attempt in attempts
+        if shapely.hausdorff_distance(*map(shapely.Polygon, (attempt.outline_m, target.outline_m)))
+        < SAME_PLACE_M
+    ]
