@@ -11,7 +11,7 @@ import pytest
 
 from tests.bench import TOKEN
 from tests.command import approve, client_of, ended
-from tests.emulated import LENIENT, PARK, PATIENCE_S, SITE, needs_hardware_libraries
+from tests.emulated import LENIENT, PARK, PATIENCE_S, SITE, grasp_motion, needs_hardware_libraries
 from tests.emulator.faulting import kill, server_on, server_process_on
 from tests.scripted import bare_table, wait_until
 from wallgrasp.emulator.faults import Fault
@@ -24,6 +24,8 @@ pytestmark = needs_hardware_libraries
 EVERY_PHASE = os.environ.get("ALL_FAULTS") == "1"
 STOPPING_S = 0.3
 DRIVER_KILLED = "driver_killed"
+GRASP = grasp_motion()
+PHASES = tuple(dict.fromkeys(step.phase for step in (*GRASP.steps, *GRASP.if_held)))
 CARRYING = (Phase.BACK_OUT, Phase.CARRY, Phase.SET_DOWN)
 TABLE = {
     # The fault: the phase taken by default, and the cause and the next step that must be shown.
@@ -41,7 +43,7 @@ TABLE = {
 }
 
 
-def phases(usual, possible=tuple(Phase)):
+def phases(usual, possible=PHASES):
     return possible if EVERY_PHASE else (usual,)
 
 
@@ -109,7 +111,7 @@ def assert_at_rest_until_recovered(emulated, record_property):
     [
         (fault, phase)
         for fault, (usual, _, _) in TABLE.items()
-        for phase in phases(usual, CARRYING if fault == Fault.DROPPED_OBJECT else Phase)
+        for phase in phases(usual, CARRYING if fault == Fault.DROPPED_OBJECT else PHASES)
     ],
     ids=str,
 )
