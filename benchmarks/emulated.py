@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from wallgrasp.cell.controller import Cell
 from wallgrasp.cell.errors import UnsafeError
 from wallgrasp.cli.wiring import open_cell
-from wallgrasp.emulator.cell import EmulatedCell
+from wallgrasp.emulator.rehearsal import Rehearsal
 from wallgrasp.settings import Settings, SimSettings
 from wallgrasp.wire.options import Options, Tried
 from wallgrasp.wire.state import SimScene
@@ -68,7 +68,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         sim = SimSettings(speed="unpaced")
         with open_cell(Settings(robot="emulated", data_dir=Path(folder), sim=sim)) as cell:
-            assert isinstance(cell.rig.sim, EmulatedCell)
+            assert isinstance(cell.rig.sim, Rehearsal)
             for seed in range(asked.first_seed, asked.first_seed + asked.scenes):
                 cell.reset()
                 cell.lay_scene(SimScene(suite=asked.suite, seed=seed))

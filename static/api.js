@@ -23,10 +23,12 @@ export async function signOut() {
 }
 
 export const get = async (path) => (await send("GET", path)).json();
+export const put = async (path, body) => (await send("PUT", path, body)).json();
+export const remove = async (path) => (await send("DELETE", path)).json();
 export const post = async (path, body) => (await send("POST", path, body)).json();
 
-/** An object URL of the picture, since an <img> cannot send the page's key by itself. */
-export const picture = async (path) => URL.createObjectURL(await (await send("GET", path)).blob());
+/** An object URL of a file, since an <img> or a link cannot send the page's key by itself. */
+export const fileUrl = async (path) => URL.createObjectURL(await (await send("GET", path)).blob());
 
 /** Reports each state, and null when the link is lost. Returns once the session has ended. */
 export async function watchState(onState) {

@@ -1,14 +1,13 @@
 // The operator's side of an episode. The server's state is the truth; this only follows it.
 
 import { post, watchState } from "./api.js";
-import { byId } from "./dom.js";
+import { wireStop } from "./bar.js";
+import { ARMING_MS, byId, onPress } from "./dom.js";
 import { showHistory } from "./history.js";
 import { fetchProposal, markPictures, showPictures } from "./pictures.js";
 import { randomScene, showSimulator } from "./simulator.js";
 import { showStatus } from "./status.js";
 
-// Longer than a double click, so that its second half cannot land on the next proposal.
-const ARMING_MS = 700;
 const MAX_ACTIONS = 15;
 
 let state = null;
@@ -24,15 +23,20 @@ let outcome = null;
 let notice = "";
 
 /** Runs until the session ends. */
-export async function runConsole() {
-  onPress("approve", approve);
-  onPress("reject", () => post(`/proposals/${spend()}/reject`));
-  onPress("look", () => look());
-  onPress("recover", recover);
-  onPress("reset", () => post("/reset"));
-  onPress("new-scene", newScene);
-  byId("stop").addEventListener("click", stop);
-  addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && stop());
+export async function run() {
+  const commands = {
+    approve,
+    reject: () => post(`/proposals/${spend()}/reject`),
+    look,
+    recover,
+    reset: () => post("/reset"),
+    "new-scene": newScene,
+  };
+  for (const [id, work] of Object.entries(commands)) onPress(byId(id), () => command(work));
+  wireStop((warning) => {
+    notice = warning;
+    update();
+  });
   await watchState(onState);
 }
 
@@ -126,16 +130,6 @@ async function newScene() {
   if (mode === "idle") await look();
 }
 
-/** Not a command: it waits for none, and is never disabled. */
-async function stop() {
-  try {
-    await post("/stop");
-  } catch (error) {
-    notice = `Stop was not confirmed. Use the emergency stop. ${error.message}`;
-    update();
-  }
-}
-
 async function command(work) {
   working = true;
   notice = "";
@@ -149,10 +143,4 @@ async function command(work) {
   }
   working = false;
   update();
-}
-
-/** Ignores the later clicks of a double click, and the repeats of a held key. */
-function onPress(id, work) {
-  byId(id).addEventListener("click", (event) => event.detail <= 1 && command(work));
-  byId(id).addEventListener("keydown", (event) => event.repeat && event.preventDefault());
 }

@@ -18,3 +18,12 @@ export function showPicture(image, url) {
   image.src = url;
   image.hidden = false;
 }
+
+/** How long Approve sleeps: the second half of a double click cannot land on the next proposal. */
+export const ARMING_MS = 700;
+
+/** Ignores the later clicks of a double click, and the repeats of a held key. */
+export function onPress(button, work) {
+  button.addEventListener("click", (event) => event.detail <= 1 && work(event));
+  button.addEventListener("keydown", (event) => event.repeat && event.preventDefault());
+}

@@ -1,8 +1,9 @@
-// Signs in, by link or by form, and then hands over to the console.
+// Signs in, by link or by form, and then hands over to the page's own module.
 
 import { hasSession, signIn, signOut } from "./api.js";
-import { runConsole } from "./console.js";
 import { byId, write } from "./dom.js";
+
+const page = await import(`./${document.body.dataset.page}.js`);
 
 async function enter(token) {
   try {
@@ -14,7 +15,7 @@ async function enter(token) {
   byId("console").hidden = !hasSession();
   if (!hasSession()) return byId("token").focus();
   byId("token").value = "";
-  await runConsole();
+  await page.run();
   location.reload();
 }
 

@@ -1,6 +1,6 @@
 // A proposal's camera picture and heatmaps.
 
-import { get, picture } from "./api.js";
+import { fileUrl, get } from "./api.js";
 import { byId, element, showPicture, write } from "./dom.js";
 import { degrees, point } from "./words.js";
 
@@ -10,8 +10,8 @@ export async function fetchProposal(id) {
   const proposal = await get(path);
   if (proposal.motion) return { proposal }; // It rests on no look.
   const [camera, ...heatmaps] = await Promise.all([
-    picture(`${path}/camera`),
-    ...proposal.angles_deg.map((_, index) => picture(`${path}/heatmaps/${index}`)),
+    fileUrl(`${path}/camera`),
+    ...proposal.angles_deg.map((_, index) => fileUrl(`${path}/heatmaps/${index}`)),
   ]);
   return { proposal, camera, heatmaps };
 }

@@ -1,20 +1,19 @@
-// The top bar and the proposal panel, drawn from one description of the moment.
+// The proposal panel, drawn from one description of the moment.
 
+import { showBar } from "./bar.js";
 import { byId, element, write } from "./dom.js";
-import { MODES, ROBOTS, STAGES, degrees, point, verdict } from "./words.js";
+import { STAGES, degrees, point, verdict } from "./words.js";
 
 const stages = Object.entries(STAGES).map(([name, phases]) => [element("li", {}, name), phases]);
 byId("stages").append(...stages.map(([item]) => item));
 
 export function showStatus(moment) {
-  const { state, linked, proposal, working, armed, notice } = moment;
-  label("mode", MODES[linked ? state.mode : "lost"]);
+  const { state, linked, proposal, working, armed } = moment;
+  showBar(moment);
   const [headline, reason, tone] = verdict(moment);
   write("headline", headline);
   write("reason", reason);
   document.querySelector(".decision").dataset.tone = tone;
-  write("notice", notice);
-  byId("notice").hidden = !notice;
 
   const free = linked && !working;
   const ready = free && ["idle", "proposed"].includes(state.mode);
@@ -23,31 +22,13 @@ export function showStatus(moment) {
   byId("look").disabled = !ready || state.robot === "none" || Boolean(state.locked);
   byId("recover").disabled = !ready || state.robot === "none";
   byId("new-scene").disabled = !(ready || latched);
-  byId("reset").disabled = !latched;
   if (!state) return;
 
-  label("robot", ROBOTS[state.robot]);
-  document.body.dataset.robot = state.robot;
-  document.title = `${ROBOTS[state.robot][0]} · wallgrasp`;
   byId("recover").classList.toggle("wanted", state.needs_recovery);
-  showTroubles(state.troubles.filter((trouble) => trouble !== state.latch?.detail));
-  write("model", `Model: ${state.model}`);
   write("expiry", linked && proposal?.approvable ? `Expires in ${state.proposal.expires_in_s} s` : "");
   const run = state.run && !state.run.ended_at ? state.run : null;
   showFigures(run?.action ?? proposal?.action, proposal?.target);
   showStage(run?.phase);
-}
-
-function label(id, [text, tone]) {
-  write(id, text);
-  byId(id).dataset.tone = tone;
-}
-
-function showTroubles(troubles) {
-  const list = byId("troubles");
-  list.hidden = troubles.length === 0;
-  if (list.textContent === troubles.join("")) return;
-  list.replaceChildren(...troubles.map((trouble) => element("li", {}, trouble)));
 }
 
 function showFigures(action, target) {

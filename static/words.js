@@ -26,7 +26,7 @@ export const RESULTS = {
 
 export const STAGES = {
   Approach: ["approach"],
-  Land: ["descend", "touch_down"],
+  Land: ["descend", "touch_down", "hover"],
   Shovel: ["shovel"],
   Close: ["close"],
   Lift: ["lift", "back_out"],
@@ -38,6 +38,7 @@ const PHASES = {
   approach: "Flying to the landing point.",
   descend: "Coming down.",
   touch_down: "Feeling for the table.",
+  hover: "Rising to hover.",
   shovel: "Sliding the lower fingertip towards the point.",
   close: "Closing the fingers.",
   lift: "Lifting.",
@@ -55,7 +56,12 @@ const NO_ACTION = {
   no_safe_action: "No safe action",
 };
 
-const MOTIONS = { recovery: "Recover to park" };
+const MOTIONS = {
+  recovery: "Recover to park",
+  activation: "Activate the gripper",
+  park: "Go to park",
+  touch_test: "Touch test",
+};
 
 export const ROBOTS = {
   sim: ["Simulated", "busy"],
@@ -87,7 +93,7 @@ export function verdict({ state, linked, proposal, working, outcome }) {
   if (proposal) return [NO_ACTION[proposal.status], proposal.reason, "caution"];
   if (working || state.proposal) return ["Looking", "", "busy"];
   if (state.needs_recovery) {
-    return ["Not parked", "The last run was cut short. Press Recover for a way back.", "caution"];
+    return ["Not parked", "The last run left the tool away from park. Press Recover for a way back.", "caution"];
   }
   if (state.locked) return ["Not commissioned", state.locked, "caution"];
   if (outcome === "done") return ["Parked", "Press Look again for a proposal.", "go"];

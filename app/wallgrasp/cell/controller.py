@@ -1,8 +1,10 @@
 """The Cell: takes commands, and drives the state machine, the devices and the history."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
 from threading import Event, Lock
 from typing import Concatenate, ParamSpec
@@ -83,9 +85,9 @@ class Cell:
         return [self._up_to_date(run) for run in self.history.runs(limit, before_id)]
 
     def propose(self, options: Options) -> Proposal:
-        self.grasping.require_unlocked()
-        refuse_loosening(options, self.rig.site)
         with self._turn:
+            self.grasping.require_unlocked()
+            refuse_loosening(options, self.rig.site)
             self._make_way()
             self.grasping.require_parked()
             return self._offer_grasp(self.grasping.look(options))
@@ -156,12 +158,23 @@ class Cell:
 
     def lay_scene(self, scene: SimScene) -> None:
         sim = self.rig.require_sim()
-        with self._turn:
-            machine.require_still(self._state)
+        with self.undisturbed():
             sim.lay_scene(scene.suite, scene.seed)
             self._scene = scene
             self._apply(machine.withdraw, "was voided by a new scene")
             self.trail.clear()
+
+    @contextmanager
+    def undisturbed(self) -> Iterator[None]:
+        """The arm is still, and no other command runs until the block ends."""
+        with self._turn:
+            machine.require_still(self._state)
+            yield
+
+    def refit(self, rig: Rig) -> None:
+        """Within `undisturbed`: go on with the same devices, otherwise calibrated."""
+        self._apply(machine.withdraw, "was voided by a change of calibration")
+        self.rig, self.grasping = rig, replace(self.grasping, rig=rig)
 
     def close(self) -> None:
         """Stop any run, and wait until the arm is still and the run recorded."""

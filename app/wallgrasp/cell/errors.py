@@ -29,6 +29,10 @@ class LockedError(ConflictError):
     """A real arm lacks something that it needs before it may grasp."""
 
 
+class CameraMovedError(ConflictError):
+    """The camera is no longer where it was calibrated, or cannot show that it is."""
+
+
 class NotParkedError(ConflictError):
     """The tool must be recovered first."""
 

@@ -13,7 +13,7 @@ from wallgrasp.cell.trail import Trail
 from wallgrasp.devices.faults import DeviceError, HaltedError, RobotError
 from wallgrasp.devices.performance import perform
 from wallgrasp.geometry.motion import Phase, Step
-from wallgrasp.geometry.recovery import Leg, way_out
+from wallgrasp.geometry.recovery import Leg, WayOut, way_out
 from wallgrasp.geometry.route import furthest
 from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.runs import RunState
@@ -76,7 +76,11 @@ class Execution:
             if self.halt.is_set():
                 raise HaltedError
             held = perform(motion, robot, site, self.halt, on_phase, before_step)
-            self.trail.clear()
+            if back := self.plan.way_back:
+                pose = robot.state().tool_to_workspace
+                self.trail.mark(WayOut(pose, pose, back, back))
+            else:
+                self.trail.clear()
             return Outcome(RunState.GRASPED if held else self.plan.ending)
         except HaltedError:
             return Outcome(RunState.STOPPED)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
-from wallgrasp.geometry.motion import Motion
+from wallgrasp.geometry.motion import Motion, Step
 from wallgrasp.perception.frame import Frame
 from wallgrasp.policy.decision import Decision
 from wallgrasp.wire.options import Options
@@ -38,6 +38,8 @@ class Plan:
     """Given a new frame, the reason not to perform it after all. None takes no second look."""
     ending: RunState = RunState.DONE
     """Of a run that reaches the Motion's end without having grasped."""
+    way_back: tuple[Step, ...] = ()
+    """For a Motion that ends away from park: guarded with it, and kept for a recovery."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ class Trail:
         self._history, self._robot = history, robot
         stored = history.way_out(robot)
         self.way_out = _Stored.model_validate_json(stored).way_out() if stored else None
-        """From the step last begun. None once a Motion has run to its end."""
+        """From the step last begun. None once a Motion has ended at park."""
 
     def mark(self, way_out: WayOut) -> None:
         """Before each step. It is on the disk when this returns."""

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from wallgrasp.cli.doctor import doctor
 from wallgrasp.cli.frames import frame, predict
 from wallgrasp.cli.learning import evaluate, train
 from wallgrasp.cli.serving import serve, token
@@ -15,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, token, predict, frame, train, evaluate):
+for command in (serve, doctor, token, predict, frame, train, evaluate):
     app.command()(command)
 
 

@@ -30,14 +30,14 @@ def serve(
     )
 
     from wallgrasp.cli.storage import open_access, sole_use
-    from wallgrasp.cli.wiring import open_cell
+    from wallgrasp.cli.wiring import open_guided_cell
     from wallgrasp.web.app import create_app
     from wallgrasp.web.server import Server, listen
 
     with (
         sole_use(settings.data_dir),
         open_access(settings.data_dir) as access,
-        open_cell(settings) as cell,
+        open_guided_cell(settings) as (cell, guide),
         listen(settings.host, settings.port) as listener,
     ):
         address = _address(settings.host, listener.getsockname()[1])
@@ -50,7 +50,7 @@ def serve(
             typer.echo("If you have lost your sign-in, `wallgrasp token` makes a new one.")
         else:
             typer.echo(f"Sign in (shown only once): {address}/#token={access.issue_token()}")
-        app = create_app(cell, access, (settings.host, *settings.allowed_hosts))
+        app = create_app(cell, access, (settings.host, *settings.allowed_hosts), guide)
         Server(app, cell).run([listener])
 
 

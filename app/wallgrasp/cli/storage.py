@@ -33,6 +33,10 @@ def open_history(data_dir: Path) -> closing[History]:
     return closing(History(_made(data_dir) / "history.sqlite3"))
 
 
+def calibration_path(data_dir: Path) -> Path:
+    return data_dir / "calibration.json"
+
+
 def _made(data_dir: Path) -> Path:
     if data_dir.is_file():
         raise StorageError(f"{data_dir} is a file; --data-dir takes a folder")

@@ -22,6 +22,7 @@ from wallgrasp.sim.world import TICK_S
 from wallgrasp.wire.errors import InputError
 
 EVENT_S = 0.4
+GREY_TABLE = "low", 18
 OVERCURRENT = 14
 OUTSIDE_FORCE_N = (0.0, 100.0, 0.0)
 
@@ -74,7 +75,7 @@ class Stage:
         self._lay(lay_out(suite, seed))
 
     def clear_table(self) -> None:
-        self._lay(replace(lay_out("low", 0), objects=(), solids=()))
+        self._lay(replace(lay_out(*GREY_TABLE), objects=(), solids=()))
 
     def fit(self, fittings: Fittings) -> None:
         self.cell.fit(fittings)

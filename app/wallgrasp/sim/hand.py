@@ -23,7 +23,7 @@ def guided_pose(
     site: Site,
     board_to_workspace: Transform,
     rng: np.random.Generator,
-    tremor_m: float = TREMOR_M,
+    tremor_m: float,
 ) -> Transform:
     assert site.stations, "a simulated cell has a park"
     if spot is Spot.PARK:

@@ -25,6 +25,7 @@ KNOWN: dict[type[Exception], tuple[int, str]] = {
     errors.UnsafeError: (409, "unsafe"),
     errors.NotFittedError: (409, "not-fitted"),
     errors.LockedError: (409, "locked"),
+    errors.CameraMovedError: (409, "camera-moved"),
     errors.NotParkedError: (409, "not-parked"),
     CameraError: (503, "camera"),
     DeviceError: (503, "robot"),

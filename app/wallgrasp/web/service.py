@@ -9,6 +9,7 @@ from typing import Annotated, cast
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from wallgrasp.cell.commissioning.guide import Guide
 from wallgrasp.cell.controller import Cell
 from wallgrasp.web.access import Access, Session
 from wallgrasp.web.lane import Lane
@@ -25,6 +26,8 @@ class Service:
     camera_lane: Lane
     """For predictions from the cell's own camera, which may hang where an upload cannot."""
     metrics: Metrics
+    guide: Guide | None
+    """Only a real or an emulated cell is calibrated."""
 
 
 async def _service(request: Request) -> Service:

@@ -12,6 +12,8 @@ from wallgrasp.wire.base import Input
 from wallgrasp.wire.camera import CameraSpec, Matrix
 from wallgrasp.wire.options import Apron, Point
 
+FORMAT = 1
+
 
 def _is_rigid(rows: Matrix) -> Matrix:
     matrix = np.array(rows)

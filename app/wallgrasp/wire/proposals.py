@@ -11,6 +11,9 @@ class Kind(StrEnum):
 
     GRASP = "grasp"
     RECOVERY = "recovery"
+    ACTIVATION = "activation"
+    PARK = "park"
+    TOUCH_TEST = "touch_test"
 
 
 class Offer(Answer):

@@ -57,7 +57,7 @@ class CellState(Answer):
     troubles: list[str]
     """What is wrong with the devices, as last asked: each a cause and its mend."""
     needs_recovery: bool
-    """Whether a Motion was cut short, and none has run to its end since."""
+    """Whether the last Motion left the tool away from park."""
     proposal: Offer | None
     """The proposal that stands now."""
     run: Run | None

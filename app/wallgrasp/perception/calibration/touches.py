@@ -21,6 +21,7 @@ WORKSPACE_CORNERS_M: Points = WORKSPACE_M * np.array([(0, 0), (1, 0), (1, 1), (0
 
 MAX_MISS_M = 0.0015
 """Between a touch and where the others say it should be."""
+LEAST_NOISE_M = 0.0002
 LEAST_SPREAD_RAD = math.radians(15)
 """Of the fingertip's touches. With less, a miss grows over fourfold in the result."""
 MAX_LENGTH_ERROR_M, MAX_OFFSET_ERROR_M = 0.06, 0.008
@@ -38,6 +39,8 @@ class Fit:
     transform: Transform
     misses_m: Vector
     """How far each touch is from it."""
+    doubt_rad: float = 0.0
+    """The standard error of the direction that it lends to the camera."""
 
 
 def touch_point_m(tool: Tool) -> Vector:
@@ -110,7 +113,9 @@ def fit_table(corners_m: Points) -> Fit:
             f"The table slopes {math.degrees(slope_rad):.0f}° from the arm's base. The arm must "
             f"stand upright on it, within {math.degrees(MAX_SLOPE_RAD):.0f}°."
         )
-    return Fit(level @ square.transform, uneven_m)
+    # It can tilt about two axes, and each has half of the corners' spread to go by.
+    doubt_rad = 2 * _noise_m(uneven_m, freedom=1) / float(np.linalg.norm(local_m))
+    return Fit(level @ square.transform, uneven_m, doubt_rad)
 
 
 def fit_board(corners_m: Points) -> Fit:
@@ -137,7 +142,13 @@ def fit_board(corners_m: Points) -> Fit:
         )
     flat = _laid_over(BOARD_CORNERS_M, corners_m[:, :2])
     misses_m = np.hypot(flat.misses_m, corners_m[:, 2] - height_m)
-    return Fit(shifted(flat.transform, (0, 0, height_m)), misses_m)
+    doubt_rad = _noise_m(misses_m, freedom=8) / float(np.linalg.norm(centred_m))
+    return Fit(shifted(flat.transform, (0, 0, height_m)), misses_m, doubt_rad)
+
+
+def _noise_m(misses_m: Vector, freedom: int) -> float:
+    """So few touches can agree by luck, so no hand is taken to be better than a good one."""
+    return max(math.sqrt((misses_m**2).sum() / freedom), LEAST_NOISE_M)
 
 
 def _mounting_rad(tip_m: Vector) -> float:

@@ -1,4 +1,4 @@
-"""What needs no token: the health check, the empty page, and signing in and out."""
+"""What needs no token: the health check, the empty pages, and signing in and out."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -44,6 +44,11 @@ async def console(request: Request) -> Response:
     return templates.TemplateResponse(
         request, "console.html", {"scale": scale_colors(LEGEND_STOPS)}
     )
+
+
+@router.get("/commissioning", response_class=HTMLResponse, include_in_schema=False)
+async def commissioning(request: Request) -> Response:
+    return templates.TemplateResponse(request, "commissioning.html")
 
 
 @router.post("/session", status_code=201)

@@ -1,0 +1,1 @@
+"""Calibrating a cell step by step, and holding it to the result."""
