@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from wallgrasp.learning.augmentation import Symmetry, recoloured
-from wallgrasp.learning.experience import NONE, Experience, Landing
+from wallgrasp.learning.experience import NONE, Experience
 from wallgrasp.learning.kidqn import DISCOUNT, Learner, knowledge_induced_target
 from wallgrasp.learning.optimiser import Optimiser
 from wallgrasp.learning.replay import Replay
@@ -45,7 +45,7 @@ def test_a_push_is_worth_the_discounted_grasp_that_it_leads_to(monkeypatch):
     monkeypatch.setattr("wallgrasp.learning.kidqn.TARGET_EVERY", 10)
     chain = Experience.blank(3)
     chain.views[:] = torch.arange(3).view(3, 1, 1, 1)
-    chain.marks[:], chain.landings[:] = 255, Landing.POSSIBLE
+    chain.marks[:], chain.can_land[:] = 255, True
     chain.cells[:, 0], chain.successors[:2, 0], chain.grasped[2, 0] = 5, 1, True
     replay = Replay(4, CPU)
     replay.add(chain)

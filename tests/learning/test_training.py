@@ -11,7 +11,8 @@ import safetensors.torch
 import torch
 
 from wallgrasp.learning.collection import collect
-from wallgrasp.learning.experience import NONE, Experience, Landing
+from wallgrasp.learning.experience import NONE, Experience
+from wallgrasp.learning.kidqn import on_object
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.training import Training
 from wallgrasp.policy.weights import SHIPPED, load_weights
@@ -23,9 +24,8 @@ def test_collected_actions_lie_on_the_object_and_lead_to_later_rows(tmp_path):
     shard = collect(SHIPPED, {"low": 1}, TRAINING_SEEDS.start, 2, tmp_path / "shard")
     rows = Experience(**safetensors.torch.load_file(shard))
     tried = rows.cells != NONE
-    on_object = rows.marks[:, 20:60, 20:60, 0] > 0
-    assert on_object.flatten(1).gather(1, rows.cells % 1600)[tried].float().mean() > 0.9
-    assert (rows.landings.flatten(1).gather(1, rows.cells % 4800)[tried] == Landing.POSSIBLE).all()
+    assert on_object(rows.marks).flatten(1).gather(1, rows.cells % 1600)[tried].float().mean() > 0.9
+    assert rows.can_land.flatten(1).gather(1, rows.cells % 4800)[tried].all()
     assert rows.grasped.any()
     assert (rows.successors > 0).any()
     assert not (rows.grasped & (rows.successors > 0)).any()

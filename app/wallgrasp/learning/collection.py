@@ -13,11 +13,11 @@ import torch
 from numpy.random import Generator
 
 from wallgrasp.geometry.arrays import Field, Mask, Outline
-from wallgrasp.geometry.sag import STROKE_M, Action, shovel_and_grasp
+from wallgrasp.geometry.sag import Action, shovel_and_grasp
 from wallgrasp.geometry.site import Pace, Site
 from wallgrasp.guard.bodies import hang_m
 from wallgrasp.guard.guard import Guard
-from wallgrasp.learning.experience import ACTIONS, DIRECTIONS, Experience, Landing
+from wallgrasp.learning.experience import ACTIONS, DIRECTIONS, Experience
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import HeightMap, survey
 from wallgrasp.perception.scene import Scene
@@ -44,9 +44,6 @@ TEMPERATURES = (0.01, 0.03, 0.1, 0.1, 0.3, 10.0)
 """Of the softmax over Q that picks each in turn: from greedy to uniform."""
 AIM_ERROR_M = 0.002
 """Added to each action unseen, so that the policy prefers grasps with room for error."""
-UNTAUGHT_M = 0.025
-"""The longest push that can land is usually the best, and the next cell is worth nothing. A
-network would blur that cliff and settle for short pushes, so the cells just past it go untaught."""
 PACE = Pace(shovel_m_s=0.09, touch_m_s=0.02)
 """Still slow enough for inertia not to matter, and quicker to simulate than the default."""
 GLANCES = ("tabletop",) * 5 + ("shapes",)
@@ -116,14 +113,11 @@ class _Collector:
             return None
         row, guards = self.rows[-1], []
         row.angles_rad[0] = torch.tensor(angles_rad)
-        landings = row.landings[0].numpy()
         for mask in objects:
             if guard := _guard(chart, mask, standing, episode.site):
-                on_it = on_action_grid(guard.target.mask)
-                nearly = has_room_to_land(guard, angles_rad, STROKE_M + UNTAUGHT_M)
-                landings[on_it & nearly] = Landing.NEARLY
-                if (possible := on_it & has_room_to_land(guard, angles_rad)).any():
-                    landings[possible] = Landing.POSSIBLE
+                can_land = on_action_grid(guard.target.mask) & has_room_to_land(guard, angles_rad)
+                row.can_land[0] |= torch.from_numpy(can_land)
+                if can_land.any():
                     guards.append(guard)
         return _State(row, len(self.rows) - 1, guards, episode.world.save())
 
@@ -135,7 +129,9 @@ class _Collector:
         guard = state.guards[self.rng.integers(len(state.guards))]
         lift_m = hang_m(guard.target, site.tool) + 0.01
         q = score(self.network, row.views[0].numpy(), angles_rad).q
-        untried = (row.landings[0].numpy() == Landing.POSSIBLE) & on_action_grid(guard.target.mask)
+        # Actions that cannot land are never taught. The longest push that can is often the best,
+        # and a network would blur a cliff just past it, and settle for short pushes.
+        untried = row.can_land[0].numpy() & on_action_grid(guard.target.mask)
 
         simulated, onward = 0, []
         for slot in range(ACTIONS):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from enum import IntEnum
 
 import torch
 from torch import Tensor
@@ -16,15 +15,6 @@ ACTIONS = 12
 NONE = -1
 
 
-class Landing(IntEnum):
-    """What geometry alone says of an action."""
-
-    HOPELESS = 0
-    """It is off the object, or its fingertip is far from having room to land."""
-    NEARLY = 1
-    POSSIBLE = 2
-
-
 @dataclass(frozen=True, eq=False)
 class Experience:
     """A table with one row a state. Truth appears only as labels, never in `views`."""
@@ -34,8 +24,8 @@ class Experience:
     """How much of each view cell is truly a flat object, and truly fixed, from 0 to 255."""
     angles_rad: Tensor
     """The directions on offer in the state's episode."""
-    landings: Tensor
-    """Directions × 40 × 40: each action's `Landing`."""
+    can_land: Tensor
+    """Directions × 40 × 40: the actions on an object whose fingertip has room to come down."""
     cells: Tensor
     """Each tried action's flat index into directions × 40 × 40, padded with `NONE`."""
     grasped: Tensor
@@ -51,7 +41,7 @@ class Experience:
             views=torch.empty((rows, *VIEW_GRID.shape, CHANNELS), dtype=torch.uint8, device=device),
             marks=torch.empty((rows, *VIEW_GRID.shape, 2), dtype=torch.uint8, device=device),
             angles_rad=column(torch.float32, DIRECTIONS),
-            landings=column(torch.uint8, DIRECTIONS, *ACTION_GRID.shape),
+            can_land=column(torch.bool, DIRECTIONS, *ACTION_GRID.shape),
             cells=column(torch.int64, ACTIONS, fill=NONE),
             grasped=column(torch.bool, ACTIONS),
             successors=column(torch.int64, ACTIONS),

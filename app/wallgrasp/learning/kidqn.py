@@ -6,12 +6,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
+from wallgrasp.geometry.grid import WORKSPACE_M
 from wallgrasp.learning.augmentation import Symmetry, recoloured
-from wallgrasp.learning.experience import ACTIONS, NONE, Landing
+from wallgrasp.learning.experience import ACTIONS, NONE
 from wallgrasp.learning.optimiser import Optimiser
 from wallgrasp.learning.replay import Replay
 from wallgrasp.policy.network import Output, QNetwork
 from wallgrasp.policy.turning import Turns
+from wallgrasp.policy.view import VIEW_GRID
 
 DISCOUNT = 0.7
 """The paper's 0.95 hardly tells one action from two, and an operator approves each."""
@@ -27,8 +29,14 @@ MARK_WEIGHTS = (12.0, 4.0)
 GRASP_WEIGHT = 0.5
 
 
+def on_object(marks: Tensor) -> Tensor:
+    """Batch × 1 × 40 × 40: the paper's set A, the action cells that lie on a flat object."""
+    rows, columns = VIEW_GRID.window(WORKSPACE_M)
+    return marks[:, None, rows, columns, 0] > 127
+
+
 def knowledge_induced_target(q: Tensor, mask: Tensor, cells: Tensor, returns: Tensor) -> Tensor:
-    """Equation 6: zero outside the mask, the return where an action was tried, else Q as it is."""
+    """Equation 6: zero off the object, the return where an action was tried, else Q as it is."""
     return _with_tried(torch.where(mask, q, 0), cells, returns)
 
 
@@ -72,7 +80,7 @@ class Learner:
 
         # Q is a sigmoid, so cross-entropy gives its logit the gradient Q − y of equation 5.
         q = out.q.detach().sigmoid()
-        y = knowledge_induced_target(q, batch.landings != Landing.HOPELESS, batch.cells, returns)
+        y = knowledge_induced_target(q, on_object(batch.marks), batch.cells, returns)
         weights = _with_tried(torch.full_like(q, UNTRIED_WEIGHT), batch.cells, tried / ACTIONS)
         q_loss = (weights * cross_entropy(out.q, y, reduction="none")).sum(dim=(1, 2, 3))
 
@@ -104,7 +112,7 @@ class Learner:
             turns = Turns.of(states.angles_rad)
             with self._precision:
                 q = target(states.views, turns).q.sigmoid()
-            replay.values[stale] = (q * (states.landings == Landing.POSSIBLE)).amax(dim=(1, 2, 3))
+            replay.values[stale] = (q * states.can_land).amax(dim=(1, 2, 3))
             replay.valued_at[stale] = self.updates
         return torch.where(wanted, replay.values[rows], 0)
 

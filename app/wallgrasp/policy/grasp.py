@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wallgrasp.geometry.arrays import Field, Mask
 from wallgrasp.geometry.grid import ACTION_GRID, MAP_GRID
@@ -51,14 +53,18 @@ def travel_height_m(guard: Guard) -> float:
     return round(tallest_m + hang_m(guard.target, scene.site.tool) + HEADROOM_M, 3)
 
 
-def has_room_to_land(guard: Guard, angles_rad: Sequence[float], stroke_m: float = STROKE_M) -> Mask:
+def has_room_to_land(guard: Guard, angles_rad: Sequence[float]) -> Mask:
     """For each direction and action cell, whether the fingertip would come down on free table."""
-    free, room = guard.obstacles.with_target_m < 0, []
-    for angle_rad in angles_rad:
-        starts_m = ACTION_GRID.centres_m[:, None] - stroke_m * heading(angle_rad)[:2]
-        columns, rows = np.rint(MAP_GRID.to_index(starts_m)).astype(int).T
-        room.append(free[rows][:, columns])
-    return np.array(room)
+    return guard.obstacles.with_target_m.take(_landing_cells(*angles_rad)) < 0
+
+
+@lru_cache(maxsize=16)
+def _landing_cells(*angles_rad: float) -> NDArray[np.intp]:
+    """Directions × 40 × 40 flat indices into the map."""
+    points_m = np.stack(np.meshgrid(ACTION_GRID.centres_m, ACTION_GRID.centres_m), axis=-1)
+    starts_m = [points_m - STROKE_M * heading(angle_rad)[:2] for angle_rad in angles_rad]
+    cells = np.rint(MAP_GRID.to_index(starts_m)).astype(np.intp)
+    return cells[..., 1] * MAP_GRID.cells + cells[..., 0]
 
 
 def objection_to(choice: Choice, guard: Guard, reach: Reach | None) -> str | None:
@@ -87,8 +93,8 @@ def choose(
     choices: list[Choice] = []
     rejected: list[tuple[Choice, str]] = []
     hopeless = False
-    # Q is left to run on a little past the last cell that can land, so those cells are dropped
-    # unswept. If no others remain, the guard is let explain why.
+    # Q means nothing where the fingertip cannot land, so those cells are dropped unswept. If no
+    # others remain, the guard is let explain why.
     if (q * room).max() > LEAST_Q:
         q *= room
     while len(choices) < wanted and len(rejected) < (

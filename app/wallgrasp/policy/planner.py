@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from wallgrasp.geometry.arrays import Field
 from wallgrasp.geometry.site import Site
 from wallgrasp.guard.changes import change_in_the_way
 from wallgrasp.guard.guard import Guard
@@ -20,7 +21,7 @@ from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import NotATargetError, confirm_target
 from wallgrasp.policy.attempts import Attempt, fruitless
 from wallgrasp.policy.decision import Choice, Decision, Verdict
-from wallgrasp.policy.grasp import Reach, choose, objection_to
+from wallgrasp.policy.grasp import Reach, choose, has_room_to_land, objection_to
 from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.rehearsal import rehearsal_frame
 from wallgrasp.policy.scores import Scores, score
@@ -32,6 +33,14 @@ from wallgrasp.wire.prediction import Status
 
 ALTERNATIVES = 3
 MAX_OBJECTS_TRIED = 4
+
+
+class _Outcome(NamedTuple):
+    """What could be done with one object."""
+
+    verdict: Verdict
+    scene: Scene
+    q_maps: Field
 
 
 class Planner:
@@ -72,10 +81,10 @@ class Planner:
             tried = [each.to_action() for each in options.exclude]
             tried += fruitless(attempts, guard.target)
             verdict = choose(guard, scores, angles_rad, tried, 1 + alternatives, reach)
-            outcomes.append((verdict, guard.scene))
-            if verdict.choices:
-                break
-        verdict, scene = min(outcomes, key=_shortfall, default=(_no_target(options, doubts), empty))
+            q_maps = scores.q * has_room_to_land(guard, angles_rad)
+            outcomes.append(_Outcome(verdict, guard.scene, q_maps))
+        nothing = _Outcome(_no_target(options, doubts), empty, scores.q)
+        verdict, scene, q_maps = max(outcomes, key=_promise, default=nothing)
         clock_s.append(time.perf_counter())
 
         spans_s = [end - start for start, end in pairwise(clock_s)]
@@ -86,7 +95,7 @@ class Planner:
                 strict=True,
             )
         )
-        return Decision(verdict, scene, options, scores.q, self.name, timings_ms)
+        return Decision(verdict, scene, options, q_maps, self.name, timings_ms)
 
     def recheck(
         self, decision: Decision, choice: Choice, frame: Frame, reach: Reach | None = None
@@ -127,10 +136,10 @@ def _guards(
             yield Guard(replace(empty, target=target), target)
 
 
-def _shortfall(outcome: tuple[Verdict, Scene]) -> tuple[bool, bool]:
-    """Ranks an object with an action first, then one that is at least free to move."""
-    verdict, scene = outcome
-    return not verdict.choices, bool(scene.target and scene.target.doubt)
+def _promise(outcome: _Outcome) -> tuple[float, bool]:
+    """Ranks objects by their best safe action, then by whether they are at least free to move."""
+    choices, target = outcome.verdict.choices, outcome.scene.target
+    return choices[0].q if choices else 0.0, not (target and target.doubt)
 
 
 def _no_target(options: Options, doubts: list[str]) -> Verdict:
