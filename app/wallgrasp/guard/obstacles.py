@@ -14,6 +14,11 @@ from wallgrasp.perception.target import Target
 
 SIDE_MARGIN_M = 0.01
 TOP_MARGIN_M = 0.005
+TARGET_MARGIN_M = 0.005
+"""Less, since the target's extent already takes in its ragged edge, and each millimetre left here
+is lost from the push."""
+CLEAR_EDGED_M = 0.02
+"""A thinner target's edge can be lost in the noise, so it gets the full side margin."""
 TABLE_M = -0.003
 """Low enough for the fingertip to slide over."""
 VOID_M = 0.003
@@ -66,6 +71,7 @@ def find_obstacles(scene: Scene, target: Target | None) -> Obstacles:
     without_target_m = np.asarray(cv2.dilate(top_m, masks.disc(SIDE_MARGIN_M)), np.float32)
     with_target_m = without_target_m.copy()
     if target is not None:
-        near = masks.grown(extent, SIDE_MARGIN_M)
+        margin_m = TARGET_MARGIN_M if target.height_m >= CLEAR_EDGED_M else SIDE_MARGIN_M
+        near = masks.grown(extent, margin_m)
         np.maximum(with_target_m, target.height_m + TOP_MARGIN_M, out=with_target_m, where=near)
     return Obstacles(scene, keep_out, others, without_target_m, with_target_m)

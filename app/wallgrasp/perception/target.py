@@ -89,7 +89,9 @@ def confirm_target(chart: HeightMap, suggested: Mask, walls: Mask) -> Target:
         doubt = "something rests on the target"
     elif np.count_nonzero(hidden) >= _HIDDEN_CELLS:
         doubt = "something hides part of the target, so a load on it cannot be ruled out"
-    extent = mask | (_belongings(chart, outline_m, mask, ceiling_m) & ~walls)
+    # What the map takes for table may yet be a faint corner, or a dropout in the apron.
+    faint = suggested & ~chart.raised & ~chart.unknown
+    extent = mask | ((faint | _belongings(chart, outline_m, mask, ceiling_m)) & ~walls)
     return Target(outline_m, thickness_m, mask, extent, doubt)
 
 
