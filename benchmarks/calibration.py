@@ -64,7 +64,8 @@ def measure_calibration(cameras: int, tremor_m: float) -> None:
         TemporaryDirectory() as folder,
         open_guided_cell(Settings(robot="emulated", data_dir=Path(folder))) as (cell, guide),
     ):
-        assert isinstance(hands := cell.rig.sim, Rehearsal)
+        hands = cell.rig.sim
+        assert isinstance(hands, Rehearsal)
         hands.tremor_m = tremor_m
         for _ in range(cameras):
             try:

@@ -29,7 +29,7 @@ def test_a_simulated_frame_is_written_and_predicted(wallgrasp, tmp_path):
         ("predict table --weights table/camera.json", "camera.json"),
         ("predict table --config missing.toml", "missing.toml"),
         ("frame --suite wavy", "wavy"),
-        ("serve --robot wavy", "'sim' or 'none'"),
+        ("serve --robot wavy", "'ur' or 'none'"),
         ("token --data-dir table/depth.png", "is a file"),
     ],
 )

@@ -10,8 +10,9 @@ import numpy as np
 from wallgrasp.emulator.cell import EmulatedCell
 from wallgrasp.emulator.controller import SERIAL as ARM_SERIAL
 from wallgrasp.emulator.software_camera import SERIAL as CAMERA_SERIAL
-from wallgrasp.geometry.arrays import Rgb, Vector
-from wallgrasp.geometry.kinematics import branch_of
+from wallgrasp.geometry.arrays import Rgb, Transform, Vector
+from wallgrasp.geometry.kinematics import branch_of, link_frames
+from wallgrasp.geometry.poses import coincide
 from wallgrasp.perception.calibration.rays import on_table
 from wallgrasp.perception.calibration.sheets import MARKER_CORNERS_M
 from wallgrasp.sim.fittings import Fittings
@@ -26,6 +27,7 @@ from wallgrasp.wire.calibration import (
     TaughtPose,
 )
 
+MOST_STALE_READINGS = 200
 BUMP_M = 0.01 * math.sqrt(0.5), -0.01 * math.sqrt(0.5), 0.0
 
 
@@ -33,7 +35,7 @@ class Rehearsal:
     """The SimControl and Hands protocols. It never tells the drivers where the camera is."""
 
     def __init__(self, cell: EmulatedCell, seed: int) -> None:
-        self.emulator, self.tremor_m = cell.emulator, TREMOR_M
+        self.emulator, self._robot, self.tremor_m = cell.emulator, cell.robot, TREMOR_M
         self._arm, self._site = cell.robot.arm, cell.robot.site
         self.suites: Sequence[str] = cell.suites
         self._rng = np.random.default_rng(seed)
@@ -71,6 +73,7 @@ class Rehearsal:
     def lay_scene(self, suite: str, seed: int) -> None:
         self.emulator.lay_scene(suite, seed)
         self._fit(self._fittings.without_board())
+        self._let_the_driver_see()
 
     def watch(self) -> Rgb:
         return self.emulator.watch()
@@ -80,16 +83,20 @@ class Rehearsal:
         self._board_to_workspace = drawn.board_to_workspace
         self.emulator.clear_table()
         self._fit(drawn.without_board())
+        self._let_the_driver_see()
 
     def undo(self) -> None:
         self.emulator.clear_table()
         self._fit(self._before)
+        self._let_the_driver_see()
 
     def guide(self, spot: Spot) -> None:
         assert self._board_to_workspace is not None
-        self.emulator.hand_guide(
-            guided_pose(spot, self._site, self._board_to_workspace, self._rng, self.tremor_m)
-        )
+        self.lead(guided_pose(spot, self._site, self._board_to_workspace, self._rng, self.tremor_m))
+
+    def lead(self, tool_to_workspace: Transform) -> None:
+        self.emulator.hand_guide(tool_to_workspace)
+        self._let_the_driver_see()
 
     def lay_board(self) -> None:
         self._fit(replace(self._fittings, board_to_workspace=self._board_to_workspace))
@@ -102,6 +109,14 @@ class Rehearsal:
             pixel[None], self._picture.intrinsics, self._fittings.camera_to_workspace
         )
         return math.dist(point_m, self.emulator.truth().tool_to_workspace[:2, 3])
+
+    def _let_the_driver_see(self) -> None:
+        """The tool jumps, as no real one can, so samples still on their way show it far off."""
+        flange = self._arm.flange_to_base(self.emulator.truth().tool_to_workspace)
+        for _ in range(MOST_STALE_READINGS if self._robot.child else 0):
+            seen = link_frames(self._arm.links, self._robot.posture().joints_rad)[-1]
+            if coincide(seen, flange, within_m=0.0001):
+                return
 
     def _fit(self, fittings: Fittings) -> None:
         self._fittings = fittings

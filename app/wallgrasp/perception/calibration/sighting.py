@@ -16,9 +16,8 @@ from wallgrasp.wire.camera import Intrinsics
 
 LEAST_CROSSINGS = 20
 """Of 24."""
-MAX_RESIDUAL_PX = 0.5
-MAX_DOUBT_M = 0.005
-SNAP_PX = 8
+MAX_DOUBT_M = 0.008
+"""From 0.75 m, that tilts the workspace's corners by about 3 mm."""
 ZOOM = 2
 """At 640 × 480 a marker's cells are two or three pixels wide, too few for the detector."""
 SQUARE_PX = 72
@@ -50,16 +49,12 @@ def sight_board(colors: Sequence[Rgb], lens: Intrinsics) -> Sighting:
 
     misses_px = project(points_m, lens, camera_to_board) - pixels
     noise_px = math.sqrt((misses_px**2).sum() / (misses_px.size - 6))
-    if noise_px > MAX_RESIDUAL_PX:
-        raise PoorDataError(
-            f"The board's picture fits a flat board to {noise_px:.1f} pixels, over the "
-            f"{MAX_RESIDUAL_PX:g} allowed. Tape it flat, and keep it and the camera still."
-        )
     doubts = noise_px * _sensitivity(points_m, lens, camera_to_board)
     if doubts[0] > MAX_DOUBT_M:
         raise PoorDataError(
-            f"The picture leaves the camera's position uncertain by {1000 * doubts[0]:.0f} mm. "
-            "Mount it 0.6 to 0.8 m away and tilted 15° or more, and light the board evenly."
+            f"The board fits its picture to {noise_px:.2f} pixels, which leaves the camera's "
+            f"position uncertain by {1000 * doubts[0]:.0f} mm. Tape it flat, light it evenly, and "
+            "mount the camera 0.6 to 0.8 m away, tilted 15° or more."
         )
     misses_m = on_table(pixels, lens, camera_to_board) - points_m[:, :2]
     residual_m = math.sqrt((misses_m**2).sum(axis=1).mean())
@@ -67,9 +62,12 @@ def sight_board(colors: Sequence[Rgb], lens: Intrinsics) -> Sighting:
 
 
 def snapped(pixel: Vector, color: Rgb) -> Vector:
-    """The board's crossing beside a clicked pixel, if there is one: a click is a millimetre out."""
+    """A click on the board means its nearest crossing, which a person can find on the paper."""
     _, pixels = _crossings(_mean_grey([color]))
-    return next((near for near in pixels if math.dist(near, pixel) < SNAP_PX), pixel)
+    if len(pixels) < 2:
+        return pixel
+    nearest, other = pixels[np.linalg.norm(pixels - pixel, axis=1).argsort()[:2]]
+    return np.asarray(nearest) if math.dist(nearest, pixel) < math.dist(nearest, other) else pixel
 
 
 def _mean_grey(colors: Sequence[Rgb]) -> Field:

@@ -1,0 +1,1 @@
+from tests.rehearsing import devices, hardware  # noqa: F401
