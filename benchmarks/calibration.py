@@ -18,7 +18,7 @@ from wallgrasp.cli.wiring import open_guided_cell
 from wallgrasp.emulator.cell import WORKSPACE_TO_BASE
 from wallgrasp.emulator.rehearsal import Rehearsal
 from wallgrasp.geometry.poses import heading, turn_between
-from wallgrasp.perception.calibration import rays
+from wallgrasp.perception import rays
 from wallgrasp.perception.calibration.steadiness import disturbance, note_landmarks
 from wallgrasp.perception.calibration.touches import WORKSPACE_CORNERS_M
 from wallgrasp.perception.frame import Frame

@@ -3,6 +3,9 @@
 import { fileUrl } from "./api.js";
 import { showPicture } from "./dom.js";
 
+const RETRY_MS = 4000;
+const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 export class Film {
   #image;
   #frameMs;
@@ -32,7 +35,7 @@ export class Film {
     this.#filming = true;
     try {
       while (this.#wanted && (this.#wanted.moving || this.#shownKey !== this.#wanted.key)) {
-        const rest = new Promise((resolve) => setTimeout(resolve, this.#frameMs));
+        const rest = wait(this.#frameMs);
         const { path, key } = this.#wanted;
         showPicture(this.#image, await fileUrl(path));
         this.#image.dataset.path = path;
@@ -40,7 +43,9 @@ export class Film {
         await rest;
       }
     } catch {
-      this.#shownKey = undefined; // The next `show` tries again.
+      // A later `show` tries again, but not at once: each try restarts a missing camera's driver.
+      this.#shownKey = undefined;
+      await wait(RETRY_MS);
     } finally {
       this.#filming = false;
     }

@@ -13,8 +13,8 @@ from wallgrasp.emulator.software_camera import SERIAL as CAMERA_SERIAL
 from wallgrasp.geometry.arrays import Rgb, Transform, Vector
 from wallgrasp.geometry.kinematics import branch_of, link_frames
 from wallgrasp.geometry.poses import coincide
-from wallgrasp.perception.calibration.rays import on_table
 from wallgrasp.perception.calibration.sheets import MARKER_CORNERS_M
+from wallgrasp.perception.rays import on_table
 from wallgrasp.sim.fittings import Fittings
 from wallgrasp.sim.hand import TREMOR_M, guided_pose
 from wallgrasp.wire.calibration import (

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from wallgrasp.geometry.arrays import Field, Points, Rgb
 from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
+from wallgrasp.perception import rays
 from wallgrasp.perception.frame import Frame
 from wallgrasp.wire.prediction import Prediction
 
@@ -77,14 +78,10 @@ def draw_view(frame: Frame, prediction: Prediction) -> Rgb:
     zoom = VIEW_WIDTH_PX / lens.width
     source = _depth_in_grey(frame) if frame.color is None else frame.color
     picture = np.asarray(cv2.resize(source, (VIEW_WIDTH_PX, round(lens.height * zoom))), np.uint8)
-    workspace_to_camera = np.linalg.inv(frame.camera_to_workspace)
-    turn, shift = cv2.Rodrigues(workspace_to_camera[:3, :3])[0], workspace_to_camera[:3, 3]
 
     def project(points_m: ArrayLike, z_m: float) -> Points:
-        points = np.insert(np.asarray(points_m, np.float64), 2, z_m, axis=1)
-        distortion = np.array(lens.distortion or (0.0,) * 4)
-        pixels = cv2.projectPoints(points, turn, shift, lens.matrix, distortion)[0]
-        return (np.asarray(pixels, np.float64)[:, 0] + 0.5) * zoom - 0.5
+        pixels = rays.project(rays.at_level(points_m, z_m), lens, frame.camera_to_workspace)
+        return (pixels + 0.5) * zoom - 0.5
 
     _outline(picture, project(WORKSPACE_M * np.array([(0, 0), (1, 0), (1, 1), (0, 1)]), 0), PALE, 1)
     if target := prediction.target:

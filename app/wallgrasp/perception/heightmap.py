@@ -63,7 +63,7 @@ def survey(frame: Frame, site: Site) -> HeightMap:
     measured_m = np.where(unseen, 0, height_m)
     raised = _raised(measured_m, table.noise_m) & ~unseen
 
-    in_apron = _apron(site.apron_m)
+    in_apron = apron_cells(site.apron_m)
     ceiling_m, hidden_m, void = probe(depth_m, lens, workspace_to_camera, pixels, ~in_apron)
     # A gap between samples, as on a far or slanting table, is seen to be empty down to z = 0.
     gaps = unseen & ((ceiling_m > 0) | void)
@@ -124,7 +124,7 @@ def _raised(height_m: Field, noise_m: float) -> Mask:
 
 
 @lru_cache(maxsize=8)
-def _apron(apron_m: float) -> Mask:
+def apron_cells(apron_m: float) -> Mask:
     apron = np.zeros(MAP_GRID.shape, bool)
     apron[MAP_GRID.window(WORKSPACE_M + 2 * apron_m)] = True
     apron[MAP_GRID.window(WORKSPACE_M)] = False

@@ -18,7 +18,8 @@ from wallgrasp.cell.proposals import Plan, Proposal
 from wallgrasp.devices.protocols import HELD_WIDTH_M
 from wallgrasp.geometry.arrays import Rgb, Vector
 from wallgrasp.geometry.poses import coincide
-from wallgrasp.perception.calibration import coverage, rays
+from wallgrasp.perception import rays
+from wallgrasp.perception.calibration import coverage
 from wallgrasp.perception.calibration.sighting import snapped
 from wallgrasp.wire.calibration import (
     BOARD_SPOTS,

@@ -6,12 +6,12 @@ import numpy as np
 from wallgrasp.geometry.arrays import Mask, Rgb, Vector
 from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
 from wallgrasp.geometry.site import Site
-from wallgrasp.perception.calibration import rays
+from wallgrasp.perception import rays
 from wallgrasp.perception.calibration.errors import PoorDataError
 from wallgrasp.perception.calibration.touches import WORKSPACE_CORNERS_M
 from wallgrasp.perception.drawing import ACTION, INK, WHITE
 from wallgrasp.perception.frame import Frame
-from wallgrasp.perception.heightmap import survey
+from wallgrasp.perception.heightmap import apron_cells, survey
 
 LEAST_SEEN = 0.8
 """Of the workspace. A bolted wall may shade the rest."""
@@ -38,9 +38,7 @@ def workspace_share(cells: Mask) -> float:
 
 
 def apron_share(cells: Mask, apron_m: float) -> float:
-    apron = np.zeros_like(cells)
-    apron[MAP_GRID.window(WORKSPACE_M + 2 * apron_m)] = True
-    apron[MAP_GRID.window(WORKSPACE_M)] = False
+    apron = apron_cells(apron_m)
     return float(cells[apron].mean()) if apron.any() else 1.0
 
 

@@ -10,8 +10,8 @@ from scipy.ndimage import map_coordinates
 
 from wallgrasp.geometry.arrays import Field, Points, Rgb, Transform, Vector
 from wallgrasp.perception.calibration.errors import PoorDataError
-from wallgrasp.perception.calibration.rays import at_level, distortion, on_table, project
 from wallgrasp.perception.calibration.sheets import BOARD, CROSSINGS_M, SQUARE_M
+from wallgrasp.perception.rays import at_level, distortion, on_table, project
 from wallgrasp.wire.camera import Intrinsics
 
 LEAST_CROSSINGS = 20

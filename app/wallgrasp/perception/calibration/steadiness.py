@@ -12,7 +12,7 @@ import numpy as np
 
 from wallgrasp.geometry.arrays import Grey, Points, Rgb, Vector
 from wallgrasp.geometry.grid import WORKSPACE_M
-from wallgrasp.perception.calibration import rays
+from wallgrasp.perception import rays
 from wallgrasp.perception.calibration.errors import PoorDataError
 from wallgrasp.perception.calibration.sheets import DICTIONARY, MARKER_IDS, MARKER_M
 from wallgrasp.perception.calibration.touches import WORKSPACE_CORNERS_M
