@@ -16,13 +16,15 @@ from wallgrasp.geometry.site import Site
 from wallgrasp.perception.frame import Frame
 from wallgrasp.sim.cell import SimCell
 from wallgrasp.sim.fittings import Fittings
-from wallgrasp.sim.layout import Layout
+from wallgrasp.sim.layout import Layout, SensorNoise
 from wallgrasp.sim.suites import lay_out
 from wallgrasp.sim.world import TICK_S
 from wallgrasp.wire.errors import InputError
 
 EVENT_S = 0.4
 GREY_TABLE = "low", 18
+GOOD_D400 = SensorNoise(0.0014, 0.005, 0.0006, table_dropout=0.005, baseline_m=0.05)
+"""With more noise, a look now and then finds an obstacle on the bare table."""
 OVERCURRENT = 14
 OUTSIDE_FORCE_N = (0.0, 100.0, 0.0)
 
@@ -75,7 +77,7 @@ class Stage:
         self._lay(lay_out(suite, seed))
 
     def clear_table(self) -> None:
-        self._lay(replace(lay_out(*GREY_TABLE), objects=(), solids=()))
+        self._lay(replace(lay_out(*GREY_TABLE), objects=(), solids=(), noise=GOOD_D400))
 
     def fit(self, fittings: Fittings) -> None:
         self.cell.fit(fittings)

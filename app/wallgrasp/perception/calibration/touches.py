@@ -22,8 +22,8 @@ WORKSPACE_CORNERS_M: Points = WORKSPACE_M * np.array([(0, 0), (1, 0), (1, 1), (0
 MAX_MISS_M = 0.0015
 """Between a touch and where the others say it should be."""
 LEAST_NOISE_M = 0.0002
-LEAST_SPREAD_RAD = math.radians(15)
-"""Of the fingertip's touches. With less, a miss grows over fourfold in the result."""
+LEAST_SPREAD_RAD = math.radians(10)
+"""Of the fingertip's touches. The suggested ones have 18°; the error grows as it shrinks."""
 MAX_LENGTH_ERROR_M, MAX_OFFSET_ERROR_M = 0.06, 0.008
 """From the tool as drawn. A coupling and a force sensor only add length."""
 MOUNTING_STEP_RAD, MOUNTING_SLACK_RAD = math.radians(45), math.radians(4)
