@@ -69,3 +69,14 @@ def test_evaluate_reports_the_weights_beside_both_baselines(tmp_path):
     assert [result["policy"].split("@")[0] for result in results] == ["kidqn", "scripted", "random"]
     assert [trial["seed"] for trial in results[1]["trials"]] == list(VALIDATION_SEEDS[:3])
     assert results[1]["summary"]["lenient"]["value"] == 1
+
+
+@pytest.mark.parametrize(
+    ("suite", "seed"),
+    [("low", 43), ("low", 72), ("varied", 36), ("varied", 52)],
+    ids=["a tip slips out", "a tip slips out at a corner", "a jam at a tall wall", "another"],
+)
+def test_closing_and_lifting_stay_under_the_force_limit(suite, seed):
+    (trial,) = play_all("scripted", suite, [VALIDATION_SEEDS[seed]])
+    assert (trial.grasped, trial.collisions) == (True, 0)
+    assert trial.peak_force_n < 50

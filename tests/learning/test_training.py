@@ -68,7 +68,7 @@ def test_training_survives_ctrl_c_and_resumes(tmp_path):
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
     assert torch.equal(
         load_weights(tmp_path / "kidqn.safetensors").finder.head.bias,
-        finished["network"]["finder.head.bias"],
+        finished["average"]["finder.head.bias"],
     )
 
 

@@ -22,6 +22,11 @@ def _spaced(start: Points, end: Points, length_m: float) -> Points:
     return np.linspace(start, end, math.ceil(length_m / SPACING_M) + 1)
 
 
+def across_m(width_m: float) -> Points:
+    """Where the points lie across a part, from its middle."""
+    return _spaced(np.array(-width_m / 2), np.array(width_m / 2), width_m)
+
+
 def _skin(slab: Slab) -> Points:
     """Points on the faces that can lead a level or downward move: the front and the underside."""
     top_front, _, bottom_back, bottom_front = slab.profile_m
@@ -31,13 +36,12 @@ def _skin(slab: Slab) -> Points:
             for a, b in ((bottom_front, bottom_back), (bottom_front, top_front))
         ]
     )
-    across = _spaced(np.array(-0.5), np.array(0.5), slab.width_m) * slab.width_m
-    return np.array([(x, y, z) for x, z in profile for y in across])
+    return np.array([(x, y, z) for x, z in profile for y in across_m(slab.width_m)])
 
 
 @lru_cache(maxsize=32)
 def tool_points(tool: Tool, opening_m: float) -> Points:
-    """In the tool's frame. The corners at the back bound the part that overhangs."""
+    """In the tool's frame: each part's leading faces, and all its corners."""
     parts = tool.parts(opening_m).values()
     return np.vstack([*(_skin(slab) for slab in parts), *(slab.corners_m for slab in parts)])
 
@@ -72,9 +76,9 @@ def load_points(target: Target, action: Action, tool: Tool, *, rear_half: bool) 
         tool.tilt_rad
     )
     aside_m = (target.centre_m - action.point_m) @ left[:2]
-    axis_m = _spaced(np.array(-radius_m), np.array(radius_m), 2 * radius_m)
-    along_m, across_m = (grid.ravel() for grid in np.meshgrid(axis_m, axis_m))
-    kept = (np.hypot(along_m, across_m) <= radius_m + 1e-9) & ((along_m <= 0) | (not rear_half))
-    points_m = np.outer(along_m[kept] + ahead_m, forward) + np.outer(across_m[kept] + aside_m, left)
+    axis_m = across_m(2 * radius_m)
+    along_m, left_m = (grid.ravel() for grid in np.meshgrid(axis_m, axis_m))
+    kept = (np.hypot(along_m, left_m) <= radius_m + 1e-9) & ((along_m <= 0) | (not rear_half))
+    points_m = np.outer(along_m[kept] + ahead_m, forward) + np.outer(left_m[kept] + aside_m, left)
     points_m[:, 2] = -hang_m(target, tool)
     return np.asarray(points_m @ pose[:3, :3])

@@ -1,5 +1,6 @@
 """The knowledge-induced Q-learning update (Liang, Lou and Choi; equations 4 to 6)."""
 
+import copy
 from dataclasses import dataclass
 
 import torch
@@ -18,6 +19,7 @@ from wallgrasp.policy.view import VIEW_GRID
 DISCOUNT = 0.7
 """The paper's 0.95 hardly tells one action from two, and an operator approves each."""
 TARGET_EVERY = 200
+AVERAGE_OVER = 150
 VALUE_LIFE = 0.25
 """A state's value is kept for this share of the updates so far. Afresh, it doubles their cost."""
 ACTED_SHARE = 0.65
@@ -58,11 +60,14 @@ class Learner:
         self.network, self.replay, self.updates = network, replay, 0
         self.optimiser = Optimiser(network)
         self._precision = torch.autocast(replay.values.device.type, torch.bfloat16, bfloat16)
+        self.average = copy.deepcopy(network).requires_grad_(False)
+        """The running mean of the weights. It is the target network, and what gets saved: with the
+        latest weights' noise, the best Q of a state would be far too high."""
         self._target: QNetwork | None = None
 
     def update(self, batch_size: int, learning_rate: float) -> Losses:
         if self._target is None or self.updates % TARGET_EVERY == 0:
-            self._target = self.network.frozen()
+            self._target = self.average.frozen()
         scored = max(1, round(ACTED_SHARE * batch_size))
         acted, acted_weights = self.replay.sample(scored, acted=True)
         looked, looked_weights = self.replay.sample(batch_size - scored, acted=False)
@@ -94,12 +99,21 @@ class Learner:
         loss = (acted_weights * action_loss).mean() + (row_weights * mark_loss).mean()
         self.optimiser.descend(loss, learning_rate)
         self.updates += 1
+        self._follow()
 
         q_errors = tried * (q.flatten(1).gather(1, at_tried) - returns).abs()
         errors = 2 * _over_marks((out.marks.detach().sigmoid() - marks).square())
         errors[:scored] += q_errors.amax(dim=1)
         self.replay.reprioritise(rows, errors)
         return Losses((q_errors.sum() / tried.sum().clamp(min=1)).item(), mark_loss.mean().item())
+
+    @torch.no_grad()
+    def _follow(self) -> None:
+        share = max(1 / AVERAGE_OVER, min(1.0, 10 / self.updates))
+        means, latest = self.average.state_dict().values(), self.network.state_dict().values()
+        for mean, tensor in zip(means, latest, strict=True):
+            if mean.is_floating_point():
+                mean.lerp_(tensor, share)
 
     @torch.no_grad()
     def _values(self, target: QNetwork, rows: Tensor, wanted: Tensor) -> Tensor:

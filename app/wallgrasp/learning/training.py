@@ -137,6 +137,7 @@ class Training:
             "version": CHECKPOINT_VERSION,
             "recipe": asdict(self.recipe),
             "network": self._learner.network.state_dict(),
+            "average": self._learner.average.state_dict(),
             "optimiser": self._learner.optimiser.state_dict(),
             "next_seed": self._next_seed,
             "now": asdict(self.now),
@@ -145,7 +146,7 @@ class Training:
         draft = self._checkpoint.with_suffix(".draft")
         torch.save(checkpoint, draft)
         draft.replace(self._checkpoint)
-        save_weights(self._learner.network, self.weights)
+        save_weights(self._learner.average, self.weights)
 
     def _resume(self, device: torch.device) -> None:
         checkpoint = torch.load(self._checkpoint, map_location=device)
@@ -161,6 +162,7 @@ class Training:
                 "train into another folder"
             )
         self._learner.network.load_state_dict(checkpoint["network"])
+        self._learner.average.load_state_dict(checkpoint["average"])
         self._learner.optimiser.load_state_dict(checkpoint["optimiser"])
         self.now = Point(**checkpoint["now"])
         self._learner.updates, self._next_seed = self.now.updates, checkpoint["next_seed"]

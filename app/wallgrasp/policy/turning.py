@@ -37,8 +37,8 @@ class Turns:
     def turn_in(self, planes: Tensor) -> Tensor:
         """From batch × channels on the view's grid to one window for each direction of each."""
         stacked = grid_sample(planes.float(), self.inward, align_corners=False)
-        windows = torch.unflatten(stacked, 2, (-1, ACROSS)).permute(0, 2, 3, 4, 1).flatten(0, 1)
-        return windows.contiguous().permute(0, 3, 1, 2)
+        windows = torch.unflatten(stacked, 2, (-1, ACROSS))
+        return windows.transpose(1, 2).flatten(0, 1)
 
     def turn_back(self, windows: Tensor) -> Tensor:
         """From those windows to batch × directions × channels on the action grid."""
