@@ -22,7 +22,8 @@ from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import HeightMap, survey
 from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import NotATargetError, confirm_target
-from wallgrasp.policy.grasp import action_at, has_room_to_land
+from wallgrasp.policy.grasp import action_at
+from wallgrasp.policy.landing import favouring_long_pushes, has_room_to_land
 from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.scores import score
 from wallgrasp.policy.targets import on_action_grid
@@ -128,7 +129,8 @@ class _Collector:
         row, site = state.row, episode.site
         guard = state.guards[self.rng.integers(len(state.guards))]
         lift_m = hang_m(guard.target, site.tool) + 0.01
-        q = score(self.network, row.views[0].numpy(), angles_rad).q
+        scores = score(self.network, row.views[0].numpy(), angles_rad)
+        q = favouring_long_pushes(scores, guard.target, angles_rad)
         # Actions that cannot land are never taught. The longest push that can is often the best,
         # and a network would blur a cliff just past it, and settle for short pushes.
         untried = row.can_land[0].numpy() & on_action_grid(guard.target.mask)

@@ -19,6 +19,8 @@ from wallgrasp.wire.camera import Intrinsics
 
 RAISED_M = 0.008
 """One cell lower than this cannot be told from table."""
+ALWAYS_RAISED_M = 0.014
+"""However noisy the table."""
 LOW_WALL_M = 0.0035
 """A patch 2.5 cm across that averages more than this, and more than the noise, is not table."""
 FARTHEST_M = 1e6
@@ -115,12 +117,14 @@ def _undistortion(
 
 
 def _raised(height_m: Field, noise_m: float) -> Mask:
+    # Among a map's 40,000 cells, a few pass four times the noise in every frame.
+    clear_m = max(RAISED_M, min(5 * noise_m, ALWAYS_RAISED_M))
     # Clipped, so that a tall thing does not lift the average of the table beside it.
-    patch_m = cv2.blur(height_m.clip(-RAISED_M, RAISED_M), (5, 5))
-    low_wall = (patch_m > max(LOW_WALL_M, 2.6 * noise_m)) & (
+    patch_m = cv2.blur(height_m.clip(-clear_m, clear_m), (5, 5))
+    low_wall = (patch_m > max(LOW_WALL_M, 2.9 * noise_m)) & (
         height_m > max(LOW_WALL_M, 1.5 * noise_m)
     )
-    return np.asarray(low_wall | (height_m > max(RAISED_M, min(4 * noise_m, 0.012))))
+    return np.asarray(low_wall | (height_m > clear_m))
 
 
 @lru_cache(maxsize=8)

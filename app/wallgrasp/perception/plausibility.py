@@ -52,5 +52,6 @@ def check_view(
     sunken = np.mean(z_m < -OFF_TABLE_M) > 0.5 and np.mean(np.abs(z_m) < 0.008) < 0.2
     if sunken or (is_one_level and level_m > OFF_TABLE_M and in_view.mean() > 0.5):
         raise InputError(
-            f"the table is at z = {level_m:.3f} m, not 0; check camera_to_workspace and depth_scale_m"
+            f"the table is at z = {level_m:.3f} m, not 0; "
+            "check camera_to_workspace and depth_scale_m"
         )

@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wallgrasp.geometry.arrays import Field, Mask, Points
-from wallgrasp.geometry.grid import ACTION_GRID, MAP_GRID
+from wallgrasp.geometry.arrays import Field
+from wallgrasp.geometry.grid import ACTION_GRID
 from wallgrasp.geometry.motion import Motion
 from wallgrasp.geometry.poses import heading
-from wallgrasp.geometry.sag import STROKE_M, Action, shovel_and_grasp
-from wallgrasp.guard.bodies import across_m, hang_m
+from wallgrasp.geometry.sag import Action, shovel_and_grasp
+from wallgrasp.guard.bodies import hang_m
 from wallgrasp.guard.guard import Guard
 from wallgrasp.perception.scene import Scene
 from wallgrasp.policy.decision import Choice, Verdict
+from wallgrasp.policy.landing import has_room_to_land
 from wallgrasp.policy.scores import Scores
 from wallgrasp.policy.targets import on_action_grid
 from wallgrasp.wire.prediction import Status
@@ -51,28 +50,6 @@ def travel_height_m(guard: Guard) -> float:
     scene = guard.scene
     tallest_m = min(float(np.fmax.reduce(scene.map.height_m, axis=None)), MAX_CLIMB_M)
     return round(tallest_m + hang_m(guard.target, scene.site.tool) + HEADROOM_M, 3)
-
-
-def has_room_to_land(guard: Guard, angles_rad: Sequence[float]) -> Mask:
-    """For each direction and action cell, whether the fingertip would come down on free table."""
-    cells = _landing_cells(guard.scene.site.tool.finger_width_m, *angles_rad)
-    return np.asarray(guard.obstacles.with_target_m.take(cells).max(axis=0) < 0)
-
-
-@lru_cache(maxsize=16)
-def _landing_cells(finger_width_m: float, *angles_rad: float) -> NDArray[np.intp]:
-    """Flat indices into the map: points across the fingertip × directions × 40 × 40."""
-    points_m = np.stack(np.meshgrid(ACTION_GRID.centres_m, ACTION_GRID.centres_m), axis=-1)
-    starts_m = [
-        [points_m + np.array([-STROKE_M, aside_m]) @ _axes(angle_rad) for angle_rad in angles_rad]
-        for aside_m in across_m(finger_width_m)
-    ]
-    cells = np.rint(MAP_GRID.to_index(starts_m)).astype(np.intp)
-    return cells[..., 1] * MAP_GRID.cells + cells[..., 0]
-
-
-def _axes(angle_rad: float) -> Points:
-    return np.array([heading(angle_rad)[:2], heading(angle_rad + math.pi / 2)[:2]])
 
 
 def objection_to(choice: Choice, guard: Guard, reach: Reach | None) -> str | None:

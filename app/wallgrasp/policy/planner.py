@@ -21,7 +21,8 @@ from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import NotATargetError, confirm_target
 from wallgrasp.policy.attempts import Attempt, fruitless
 from wallgrasp.policy.decision import Choice, Decision, Verdict
-from wallgrasp.policy.grasp import Reach, choose, has_room_to_land, objection_to
+from wallgrasp.policy.grasp import Reach, choose, objection_to
+from wallgrasp.policy.landing import favouring_long_pushes, has_room_to_land
 from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.rehearsal import rehearsal_frame
 from wallgrasp.policy.scores import Scores, score
@@ -80,8 +81,9 @@ class Planner:
         for guard in _guards(empty, scores, options.target_m, doubts):
             tried = [each.to_action() for each in options.exclude]
             tried += fruitless(attempts, guard.target)
-            verdict = choose(guard, scores, angles_rad, tried, 1 + alternatives, reach)
-            q_maps = scores.q * has_room_to_land(guard, angles_rad)
+            ranked = replace(scores, q=favouring_long_pushes(scores, guard.target, angles_rad))
+            verdict = choose(guard, ranked, angles_rad, tried, 1 + alternatives, reach)
+            q_maps = ranked.q * has_room_to_land(guard, angles_rad)
             outcomes.append(_Outcome(verdict, guard.scene, q_maps))
         nothing = _Outcome(_no_target(options, doubts), empty, scores.q)
         verdict, scene, q_maps = max(outcomes, key=_promise, default=nothing)
