@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 
 from wallgrasp.cell.controller import Cell
 from wallgrasp.cell.errors import UnsafeError
-from wallgrasp.cli.wiring import open_cell
+from wallgrasp.cli.wiring import open_guided_cell
 from wallgrasp.emulator.rehearsal import Rehearsal
 from wallgrasp.settings import Settings, SimSettings
-from wallgrasp.wire.options import Options, Tried
+from wallgrasp.wire.options import Options
 from wallgrasp.wire.state import SimScene
 
 MAX_ACTIONS = 15
@@ -31,10 +31,9 @@ class Episode:
 
 
 def play(cell: Cell) -> Episode:
-    """As the page does: after a grasp that missed, that action is excluded."""
-    episode, options = Episode(), Options()
+    episode = Episode()
     while episode.actions + episode.refusals < MAX_ACTIONS:
-        proposal = cell.propose(options)
+        proposal = cell.propose(Options())
         if proposal.look and not proposal.plan:
             episode.ending = proposal.look.prediction.status
             break
@@ -50,10 +49,6 @@ def play(cell: Cell) -> Episode:
         if run.state != "pushed":
             episode.ending = run.detail or run.state
             break
-        missed = [run.action] if run.action and run.action.expect == "grasp" else []
-        options = Options(
-            exclude=tuple(Tried(x_m=a.x_m, y_m=a.y_m, angle_deg=a.angle_deg) for a in missed)
-        )
     return episode
 
 
@@ -67,7 +62,8 @@ def main() -> None:
     successes, episodes, forces_n = 0, [], []
     with TemporaryDirectory() as folder:
         sim = SimSettings(speed="unpaced")
-        with open_cell(Settings(robot="emulated", data_dir=Path(folder), sim=sim)) as cell:
+        settings = Settings(robot="emulated", data_dir=Path(folder), sim=sim)
+        with open_guided_cell(settings) as (cell, _):
             assert isinstance(cell.rig.sim, Rehearsal)
             for seed in range(asked.first_seed, asked.first_seed + asked.scenes):
                 cell.reset()

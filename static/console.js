@@ -99,8 +99,7 @@ function continueEpisode() {
     notice = `Not grasped in ${MAX_ACTIONS} actions. Check the object and the wall.`;
     update();
   } else {
-    // A grasp that missed may have left the scene as it was, and would be proposed again.
-    command(() => look({ exclude: run.action?.expect === "grasp" ? [run.action] : [] }));
+    command(look);
   }
 }
 
@@ -114,9 +113,9 @@ async function approve() {
   actions += 1;
 }
 
-async function look(options) {
+async function look() {
   spend();
-  await post("/proposals", options);
+  await post("/proposals");
 }
 
 async function recover() {

@@ -138,17 +138,18 @@ class ScriptedSim:
 
 
 class ScriptedPlanner:
-    """Offers `ACTIONS`, less those excluded, whatever the frame shows."""
+    """Offers `ACTIONS`, less those excluded or attempted, whatever the frame shows."""
 
     name = "scripted"
 
     def __init__(self):
         self.on_decide, self.objection, self.sites = Hook(), None, []
 
-    def decide(self, frame, options, site, reach=None):
+    def decide(self, frame, options, site, reach=None, attempts=()):
         self.on_decide()
         self.sites.append(site)
         excluded = [tried.to_action() for tried in options.exclude]
+        excluded += [attempt.action for attempt in attempts]
         return ScriptedDecision(
             tuple(
                 SimpleNamespace(action=action, motion=shovel_and_grasp(action, site, 0.2))
@@ -167,6 +168,9 @@ class ScriptedDecision:
 
     q_maps = np.zeros((3, 40, 40), np.float32)
     scene = SimpleNamespace(map=SimpleNamespace(height_m=np.zeros(MAP_GRID.shape, np.float32)))
+
+    def attempt(self, rank):
+        return self.choices[rank]
 
     def prediction(self, skip=0):
         actions = [

@@ -33,6 +33,17 @@ def test_an_approval_performs_the_proposed_action(bench, catches, state):
     assert not bench.robot.prepared
 
 
+def test_an_action_that_did_not_grasp_is_remembered_until_a_grasp_or_a_new_scene(bench):
+    def made(catches):
+        bench.robot.catches = catches
+        return bench.ended(bench.approve().id).action.x_m
+
+    first, second = (action.x_m for action in ACTIONS)
+    assert [made(False), made(True), made(False)] == [first, second, first]
+    bench.cell.lay_scene(SimScene(suite="low", seed=1))
+    assert made(False) == first
+
+
 def test_the_approval_is_stored_before_the_arm_moves(bench):
     with bench.robot.on_travel.held() as reached:
         run = bench.approve()

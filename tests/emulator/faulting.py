@@ -10,7 +10,7 @@ from tests.emulated import PATIENCE_S, SITE, grasp_action, grasp_motion
 from tests.scripted import ManualTime, ScriptedDecision, ScriptedPlanner
 from wallgrasp.cell.controller import Cell
 from wallgrasp.cell.history import History
-from wallgrasp.cli.hardware import emulated_rig
+from wallgrasp.cell.rig import Rig
 from wallgrasp.emulator.cell import EmulatedCell, emulated_arm
 from wallgrasp.geometry.motion import Phase
 from wallgrasp.web.access import Access
@@ -23,7 +23,7 @@ PAUSE_AFTER_S = {Phase.SHOVEL: 1.7, Phase.TOUCH_DOWN: 0.15}
 class SurePlanner(ScriptedPlanner):
     """One action that passes through every phase, whatever the weights would choose."""
 
-    def decide(self, frame, options, site, reach=None):
+    def decide(self, frame, options, site, reach=None, attempts=()):
         return ScriptedDecision((SimpleNamespace(action=grasp_action(), motion=grasp_motion()),))
 
 
@@ -46,7 +46,7 @@ def server_on(emulated, folder, pause_in=None):
         closing(Access(folder / "access.sqlite3", clock)) as access,
     ):
         access.adopt_token(TOKEN)
-        cell = PausingCell(emulated_rig(emulated), SurePlanner(), history, clock)
+        cell = PausingCell(_rig(emulated), SurePlanner(), history, clock)
         cell.pause_in = pause_in
         with serving(create_app(cell, access), cell) as address:
             yield address
@@ -70,6 +70,12 @@ def server_process_on(emulator, folder, pause_in):
 def kill(process):
     process.kill()
     assert wait([process.sentinel], PATIENCE_S)
+
+
+def _rig(emulated):
+    camera, robot = emulated.camera, emulated.robot
+    probes = robot.check, camera.identity
+    return Rig("emulated", robot.site, camera, robot, emulated, robot.arm, probes)
 
 
 def _serve(emulator, folder, pause_in, test):

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from tests.scenes import D400, SITE, WALL, block, box, frame, guard, slanting
+from tests.scenes import D400, SITE, WALL, at, block, box, frame, guard, slanting
 from wallgrasp.geometry.sag import Action
-from wallgrasp.guard.changes import change_in_the_way
+from wallgrasp.guard.changes import change_in_the_way, without_new_specks
 from wallgrasp.perception.heightmap import survey
 
 BOX, ACTION = box(0.16), Action(0.155, 0.205, 0)
@@ -55,3 +55,15 @@ def test_something_that_returns_no_depth_is_a_change():
     depth = picture.depth.copy()
     depth[140:175, 125:160] = 0
     assert "hides the table" in change(replace(picture, depth=depth))
+
+
+@pytest.mark.parametrize(
+    ("size_m", "stays"),
+    [((0.006, 0.006, 0.009), False), ((0.006, 0.006, 0.02), True), ((0.07, 0.14, 0.009), True)],
+    ids=["speck", "peg", "phone"],
+)
+def test_a_second_look_drops_only_what_is_both_small_and_within_the_noise(size_m, stays):
+    then = replace(survey(frame(size=(640, 480)), SITE), noise_m=0.0025)
+    now = survey(frame(block(0.2025, 0.2025, size_m), size=(640, 480)), SITE)
+    assert at(now.raised, 0.2025, 0.2025)
+    assert at(without_new_specks(then, now).raised, 0.2025, 0.2025) == stays

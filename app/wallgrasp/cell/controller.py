@@ -13,7 +13,7 @@ from wallgrasp.cell import machine
 from wallgrasp.cell.clock import Clock, random_id
 from wallgrasp.cell.errors import ConflictError, StorageError, VoidProposalError
 from wallgrasp.cell.executor import Execution
-from wallgrasp.cell.grasping import Grasping, refuse_loosening
+from wallgrasp.cell.grasping import Grasping, refuse_loosening, remembered
 from wallgrasp.cell.health import Health
 from wallgrasp.cell.history import History
 from wallgrasp.cell.machine import State
@@ -22,6 +22,7 @@ from wallgrasp.cell.recovering import plan_recovery
 from wallgrasp.cell.rig import Rig
 from wallgrasp.cell.trail import Trail
 from wallgrasp.geometry.motion import Phase
+from wallgrasp.policy.attempts import Attempt
 from wallgrasp.policy.planner import Planner
 from wallgrasp.wire.options import Options
 from wallgrasp.wire.proposals import Kind
@@ -56,6 +57,7 @@ class Cell:
         self._new_id, self._lifetime_s = new_id, proposal_lifetime_s
         self._state = machine.initial(history.recover(clock.now()))
         self._scene: SimScene | None = None
+        self._attempts: tuple[Attempt, ...] = ()
         self._turn, self._transition, self._latch_storage = Lock(), Lock(), Lock()
         self._arm_thread = ThreadPoolExecutor(1, thread_name_prefix="arm")
 
@@ -90,7 +92,7 @@ class Cell:
             refuse_loosening(options, self.rig.site)
             self._make_way()
             self.grasping.require_parked()
-            return self._offer_grasp(self.grasping.look(options))
+            return self._offer_grasp(self.grasping.look(options, self._attempts))
 
     def propose_plan(self, kind: Kind, plan: Callable[[], Plan]) -> Proposal:
         """Offer a Motion that rests on no Prediction. `plan` is called with the arm still."""
@@ -111,7 +113,7 @@ class Cell:
             self._apply(machine.withdraw, "was rejected")
             if proposal.look is None:
                 return None
-            return self._offer_grasp(self.grasping.next_best(proposal.look))
+            return self._offer_grasp(self.grasping.next_best(proposal.look, self._attempts))
 
     def approve(self, proposal_id: str, operator: str) -> Run:
         """Check, store, and only then set the arm going. A refusal also uses up the proposal."""
@@ -131,7 +133,7 @@ class Cell:
                 self._apply(machine.refuse)
                 raise
             started = self._apply(machine.start, run).run
-            self._arm_thread.submit(self._carry_out, execution, looked_s, run)
+            self._arm_thread.submit(self._carry_out, execution, looked_s, run, proposal.look)
             return started or run
 
     def stop(self, detail: str) -> None:
@@ -160,7 +162,7 @@ class Cell:
         sim = self.rig.require_sim()
         with self.undisturbed():
             sim.lay_scene(scene.suite, scene.seed)
-            self._scene = scene
+            self._scene, self._attempts = scene, ()
             self._apply(machine.withdraw, "was voided by a new scene")
             self.trail.clear()
 
@@ -231,8 +233,12 @@ class Cell:
             started_at=self.clock.now(),
         )
 
-    def _carry_out(self, execution: Execution, looked_s: float, run: Run) -> None:
+    def _carry_out(
+        self, execution: Execution, looked_s: float, run: Run, look: Look | None
+    ) -> None:
         outcome = execution.move(looked_s, self._advance)
+        if look:
+            self._attempts = remembered(self._attempts, look, outcome.state)
         now, stop = self.clock.now(), self._state.latch
         fault = Latch(cause="fault", detail=outcome.detail, since=now) if outcome.detail else None
         detail = stop.detail if stop and outcome.state is RunState.STOPPED else outcome.detail

@@ -1,6 +1,7 @@
 """Looks with the cell's camera, and turns the planner's choices into Plans."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -15,12 +16,15 @@ from wallgrasp.geometry.arrays import Field
 from wallgrasp.geometry.motion import Motion
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception.frame import Frame
+from wallgrasp.policy.attempts import Attempt
 from wallgrasp.policy.decision import Choice, Decision
 from wallgrasp.policy.planner import Planner
 from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.options import Options, Tried
 from wallgrasp.wire.prediction import Prediction
 from wallgrasp.wire.runs import RunState
+
+ATTEMPTS_KEPT = 15
 
 
 @dataclass(frozen=True)
@@ -48,12 +52,14 @@ class Grasping:
             except RobotError as error:
                 raise NotParkedError(str(error)) from None
 
-    def look(self, options: Options) -> Look:
+    def look(self, options: Options, attempts: Sequence[Attempt] = ()) -> Look:
         frame = self.rig.require_camera().capture()
-        decision = self.planner.decide(frame, options, self.rig.site, self._reach)
+        decision = self.planner.decide(
+            frame, options, self.rig.site, self._reach, attempts=attempts
+        )
         return Look(frame, options, decision, 0, self._prediction(decision, 0))
 
-    def next_best(self, look: Look) -> Look:
+    def next_best(self, look: Look, attempts: Sequence[Attempt]) -> Look:
         """The choice after this one, from a new look once this look's choices have run out."""
         rank, choices = look.rank + 1, look.decision.choices
         if rank < len(choices):
@@ -63,7 +69,7 @@ class Grasping:
             for action in (choice.action for choice in choices)
         )
         exclude = (*look.options.exclude, *rejected)
-        return self.look(look.options.model_copy(update={"exclude": exclude}))
+        return self.look(look.options.model_copy(update={"exclude": exclude}), attempts)
 
     def plan(self, look: Look) -> Plan | None:
         if look.prediction.action is None:
@@ -92,6 +98,13 @@ class Grasping:
             for action, pose in zip(actions, poses, strict=True)
         )
         return prediction.model_copy(update={"action": best, "alternatives": others})
+
+
+def remembered(attempts: Sequence[Attempt], look: Look, ending: RunState) -> tuple[Attempt, ...]:
+    """What later looks should know, once a look's choice has run."""
+    if ending is not RunState.PUSHED:
+        return ()
+    return (*attempts, look.decision.attempt(look.rank))[-ATTEMPTS_KEPT:]
 
 
 def refuse_loosening(options: Options, site: Site) -> None:

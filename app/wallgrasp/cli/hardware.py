@@ -66,12 +66,6 @@ def rehearsed(cell: EmulatedCell, seed: int) -> Hardware:
     return Hardware(cell.robot, cell.camera, cell.robot.site, hands, exact)
 
 
-def emulated_rig(cell: EmulatedCell) -> Rig:
-    camera, robot = cell.camera, cell.robot
-    probes = robot.check, camera.identity
-    return Rig("emulated", robot.site, camera, robot, cell, robot.arm, probes)
-
-
 @contextmanager
 def open_camera_rig(settings: Settings, site: Site) -> Iterator[Rig]:
     with closing(_camera(settings.camera)) as camera:

@@ -32,12 +32,6 @@ def open_guided_cell(settings: Settings) -> Iterator[tuple[Cell, Guide | None]]:
             yield cell, Guide(cell, hardware, calibration, path)
 
 
-@contextmanager
-def open_cell(settings: Settings) -> Iterator[Cell]:
-    with open_guided_cell(settings) as (cell, _):
-        yield cell
-
-
 def _open_armless_rig(settings: Settings) -> AbstractContextManager[Rig]:
     bare_site = simulated_site if settings.robot == "sim" else Site
     site = settings.site.applied_to(bare_site(settings.tool, settings.pace))

@@ -1,6 +1,7 @@
 """Has anything changed, between two looks, where an action will take the tool and the target?"""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -26,7 +27,7 @@ DARK_RADIUS_M = 0.012
 def change_in_the_way(before: Scene, target: Target, action: Action, now: HeightMap) -> str | None:
     """What is different in the action's way, in an operator's words, or None."""
     way, then = _way(before, target, action), before.map
-    tolerance_m = max(RAISED_M, 4.5 * max(then.noise_m, now.noise_m))
+    tolerance_m = _tolerance_m(then, now)
     was_table = ~np.isnan(then.height_m) & ~masks.grown(
         then.raised | before.standing, MAP_GRID.cell_m
     )
@@ -41,6 +42,20 @@ def change_in_the_way(before: Scene, target: Target, action: Action, now: Height
             x_m, y_m = MAP_GRID.to_metres(centres[1 + areas.argmax()])
             return f"something {what} at ({x_m:.2f}, {y_m:.2f}) m"
     return None
+
+
+def without_new_specks(then: HeightMap, now: HeightMap) -> HeightMap:
+    """A second look, less the small, low patches that only its own noise has raised."""
+    new = now.raised & ~then.raised & ~then.unknown
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(new.view(np.uint8))
+    is_speck = stats[:, cv2.CC_STAT_AREA] < LEAST_CELLS
+    is_speck[labels[now.height_m > _could_reach_m(then) + _tolerance_m(then, now)]] = False
+    specks = new & is_speck[labels]
+    return replace(now, raised=now.raised & ~specks, top_m=np.where(specks, 0, now.top_m))
+
+
+def _tolerance_m(then: HeightMap, now: HeightMap) -> float:
+    return max(RAISED_M, 4.5 * max(then.noise_m, now.noise_m))
 
 
 def _way(scene: Scene, target: Target, action: Action) -> Mask:

@@ -91,14 +91,8 @@ class Guard:
 
     def _grip(self, step: Grip, here: _Whereabouts) -> _Whereabouts:
         tool = self.scene.site.tool
-        _sweep(
-            self.obstacles,
-            "the tool",
-            bodies.tool_points(tool, tool.opening_m),
-            step.phase,
-            here,
-            here.pose,
-        )
+        open_m = bodies.tool_points(tool, tool.opening_m)
+        _sweep(self.obstacles, "the tool", open_m, step.phase, here, here.pose)
         if not step.close:
             return replace(here, closed=False, loaded=False)
         fingers_m, retreat_m = bodies.closing_points(tool)
@@ -106,31 +100,18 @@ class Guard:
         # The fingers may grip at any stage of the retreat, which runs back along the push.
         here = replace(here, slack_m=here.slack_m - retreat_m * facing(here.pose), closed=True)
         furthest = _Whereabouts(shifted(here.pose, here.slack_m), retreat_m * facing(here.pose))
-        _sweep(
-            self.obstacles,
-            "the tool",
-            bodies.tool_points(tool, tool.opening_m),
-            step.phase,
-            furthest,
-            furthest.pose,
-        )
+        _sweep(self.obstacles, "the tool", open_m, step.phase, furthest, furthest.pose)
         return here
 
 
 def transit_objection(scene: Scene, start: Transform, steps: Iterable[Travel]) -> str | None:
     """Why the open, empty tool may not take these steps, which touch nothing but the table."""
     obstacles, tool, here = find_obstacles(scene, None), scene.site.tool, _Whereabouts(start)
+    open_m = bodies.tool_points(tool, tool.opening_m)
     try:
         for step in steps:
             end = _end(step, here.pose)
-            _sweep(
-                obstacles,
-                "the tool",
-                bodies.tool_points(tool, tool.opening_m),
-                step.phase,
-                here,
-                end,
-            )
+            _sweep(obstacles, "the tool", open_m, step.phase, here, end)
             here = _Whereabouts(end)
     except _RefusalError as refusal:
         return str(refusal)

@@ -12,7 +12,7 @@ import numpy as np
 
 from wallgrasp.geometry.arrays import Field
 from wallgrasp.geometry.site import Site
-from wallgrasp.guard.changes import change_in_the_way
+from wallgrasp.guard.changes import change_in_the_way, without_new_specks
 from wallgrasp.guard.guard import Guard
 from wallgrasp.perception import masks
 from wallgrasp.perception.frame import Frame
@@ -115,6 +115,7 @@ class Planner:
             Scene(chart, before.site, before.target, scores.standing).gap_m(action.direction)
         ):
             return "the wall has gone"
+        chart = without_new_specks(before.map, chart)
         # The heights are as they were, so the first look's outline still holds. Drawing it afresh
         # would let a few millimetres of noise refuse an action that just fitted.
         try:
