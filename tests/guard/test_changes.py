@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from tests.scenes import D400, SITE, WALL, at, block, box, frame, guard, slanting
@@ -67,3 +68,14 @@ def test_a_second_look_drops_only_what_is_both_small_and_within_the_noise(size_m
     now = survey(frame(block(0.2025, 0.2025, size_m), size=(640, 480)), SITE)
     assert at(now.raised, 0.2025, 0.2025)
     assert at(without_new_specks(then, now).raised, 0.2025, 0.2025) == stays
+
+
+@pytest.mark.parametrize(("side_px", "stays"), [(3, False), (14, True)])
+def test_a_second_look_fills_only_a_small_new_dropout_on_a_wall(side_px, stays):
+    post = block(0.2, 0.2, (0.1, 0.1, 0.02))
+    picture = frame(post)  # 3 mm a pixel
+    picture.depth[116 : 116 + side_px, 156 : 156 + side_px] = 0
+    then, now = survey(frame(post), SITE), survey(picture, SITE)
+    middle = np.s_[92:108, 92:108]
+    assert now.top_m[middle].max() > 0.1
+    assert (without_new_specks(then, now).top_m[middle].max() > 0.1) == stays

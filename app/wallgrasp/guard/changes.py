@@ -45,13 +45,19 @@ def change_in_the_way(before: Scene, target: Target, action: Action, now: Height
 
 
 def without_new_specks(then: HeightMap, now: HeightMap) -> HeightMap:
-    """A second look, less the small, low patches that only its own noise has raised."""
-    new = now.raised & ~then.raised & ~then.unknown
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(new.view(np.uint8))
+    """A second look, with the first's word for the specks that its own noise raised or hid."""
+    risen = now.raised & ~then.raised & ~then.unknown
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(risen.view(np.uint8))
     is_speck = stats[:, cv2.CC_STAT_AREA] < LEAST_CELLS
     is_speck[labels[now.height_m > _could_reach_m(then) + _tolerance_m(then, now)]] = False
-    specks = new & is_speck[labels]
-    return replace(now, raised=now.raised & ~specks, top_m=np.where(specks, 0, now.top_m))
+    lost = now.unknown & ~then.unknown
+    specks = (risen & is_speck[labels]) | (lost & ~masks.opened(lost, DARK_RADIUS_M))
+    return replace(
+        now,
+        raised=np.where(specks, then.raised, now.raised),
+        unknown=now.unknown & ~specks,
+        top_m=np.where(specks, then.top_m, now.top_m),
+    )
 
 
 def _tolerance_m(then: HeightMap, now: HeightMap) -> float:

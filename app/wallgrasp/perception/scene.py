@@ -13,7 +13,7 @@ from wallgrasp.geometry.grid import MAP_GRID
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import HeightMap
-from wallgrasp.perception.target import Target
+from wallgrasp.perception.target import EDGE_ERROR_M, Target
 
 _LEAST_WALL_CELLS = 4
 _WALL_SAMPLE_M = 0.03
@@ -49,14 +49,17 @@ class Scene:
 
     def gap_m(self, direction: Vector, cells_m: Points | None = None) -> float:
         """How far the target can slide before it meets a wall, or other cells. May be infinite."""
-        return self._first_met(direction, self.walls_m if cells_m is None else cells_m)[0]
+        return self._first_met(
+            direction, self._walls_across(direction) if cells_m is None else cells_m
+        )[0]
 
     def wall_ahead(self, direction: Vector) -> Wall | None:
         """The wall that the target would meet if it slid along a direction."""
-        gap_m, cell = self._first_met(direction, self.walls_m)
+        across_m = self._walls_across(direction)
+        gap_m, cell = self._first_met(direction, across_m)
         if math.isinf(gap_m):
             return None
-        contact_m = self.walls_m[cell]
+        contact_m = across_m[cell]
         if fixtures := self.site.fixtures:
             outlines = [shapely.Polygon(fixture.outline_m) for fixture in fixtures]
             index = int(shapely.distance(outlines, shapely.Point(contact_m)).argmin())
@@ -74,6 +77,16 @@ class Scene:
             return False
         line_m = self.target.centre_m + np.outer((0, distance_m), direction)
         return bool((masks.inside(line_m) & self.map.void).any())
+
+    def _walls_across(self, direction: Vector) -> Points:
+        """The wall cells well inside the target's lane: one that it slides along holds nothing."""
+        if self.target is None:
+            return self.walls_m
+        left = np.array([-direction[1], direction[0]])
+        lane_m, aside_m = self.target.outline_m @ left, self.walls_m @ left
+        return self.walls_m[
+            (aside_m > lane_m.min() + EDGE_ERROR_M) & (aside_m < lane_m.max() - EDGE_ERROR_M)
+        ]
 
     def _first_met(self, direction: Vector, cells_m: Points) -> tuple[float, int]:
         """The distance to the first few of the cells in the target's way, and one's index."""

@@ -46,9 +46,10 @@ def action_at(angles_rad: Sequence[float], direction: int, row: int, column: int
 
 
 def travel_height_m(guard: Guard) -> float:
-    """High enough for the held target to clear everything measured."""
-    scene = guard.scene
-    tallest_m = min(float(np.fmax.reduce(scene.map.height_m, axis=None)), MAX_CLIMB_M)
+    """High enough for the held target to clear everything measured, and any low enough shadow."""
+    scene, tops_m = guard.scene, guard.obstacles.without_target_m
+    measured_m = min(float(np.fmax.reduce(scene.map.height_m, axis=None)), MAX_CLIMB_M)
+    tallest_m = max(measured_m, float(tops_m.max(initial=0, where=tops_m <= MAX_CLIMB_M)))
     return round(tallest_m + hang_m(guard.target, scene.site.tool) + HEADROOM_M, 3)
 
 

@@ -122,6 +122,7 @@ class Planner:
             target = confirm_target(chart, masks.shrunk(before.target.mask, 0.005), before.standing)
         except NotATargetError as doubt:
             return f"the target {doubt}"
+        target = replace(target, extent=target.extent | before.target.extent)
         return objection_to(choice, Guard(replace(before, map=chart, target=target), target), reach)
 
 
