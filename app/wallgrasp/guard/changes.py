@@ -47,8 +47,8 @@ def change_in_the_way(before: Scene, target: Target, action: Action, now: Height
 def without_new_specks(then: HeightMap, now: HeightMap) -> HeightMap:
     """A second look, with the first's word for the specks that its own noise raised or hid."""
     risen = now.raised & ~then.raised & ~then.unknown
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(risen.view(np.uint8))
-    is_speck = stats[:, cv2.CC_STAT_AREA] < LEAST_CELLS
+    labels = np.asarray(cv2.connectedComponents(risen.view(np.uint8))[1], np.intp)
+    is_speck = np.bincount(labels.ravel()) < LEAST_CELLS
     is_speck[labels[now.height_m > _could_reach_m(then) + _tolerance_m(then, now)]] = False
     lost = now.unknown & ~then.unknown
     specks = (risen & is_speck[labels]) | (lost & ~masks.opened(lost, DARK_RADIUS_M))

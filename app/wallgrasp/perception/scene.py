@@ -84,9 +84,8 @@ class Scene:
             return self.walls_m
         left = np.array([-direction[1], direction[0]])
         lane_m, aside_m = self.target.outline_m @ left, self.walls_m @ left
-        return self.walls_m[
-            (aside_m > lane_m.min() + EDGE_ERROR_M) & (aside_m < lane_m.max() - EDGE_ERROR_M)
-        ]
+        inside = (aside_m > lane_m.min() + EDGE_ERROR_M) & (aside_m < lane_m.max() - EDGE_ERROR_M)
+        return self.walls_m.compress(inside, axis=0)
 
     def _first_met(self, direction: Vector, cells_m: Points) -> tuple[float, int]:
         """The distance to the first few of the cells in the target's way, and one's index."""
