@@ -13,10 +13,12 @@ from itertools import cycle
 
 import torch
 
-from benchmarks.rivals import GGCNN, PaperNetwork
+from benchmarks.ggcnn import GGCNN
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception.frame import Frame
+from wallgrasp.policy.paper import PaperNetwork
 from wallgrasp.policy.planner import Planner
+from wallgrasp.policy.turning import Turns
 from wallgrasp.sim.episode import Episode
 from wallgrasp.sim.suites import EVALUATION_SEEDS, lay_out
 from wallgrasp.wire.options import Options
@@ -37,7 +39,8 @@ def frames(suite: str, size: tuple[int, int]) -> list[Frame]:
 
 def contenders() -> dict[str, Callable[[], object]]:
     planner, paper, ggcnn = Planner.load(), PaperNetwork().eval(), GGCNN().eval()
-    height_map, depth = torch.rand(1, 3, 320, 320), torch.rand(1, 1, 300, 300)
+    rgbddd, depth = torch.rand(1, 6, 80, 80), torch.rand(1, 1, 300, 300)
+    turns = Turns.of(torch.tensor([Options().angles_deg]).deg2rad())
 
     def deciding(
         suite: str, size: tuple[int, int], directions: int = 3, alternatives: int = 0
@@ -51,7 +54,7 @@ def contenders() -> dict[str, Callable[[], object]]:
         return lambda: planner.decide(next(pictures), options, SITE, alternatives=alternatives)
 
     return {
-        PAPER: lambda: paper(height_map),
+        PAPER: lambda: paper.q(rgbddd, turns),
         GG_CNN: lambda: ggcnn(depth),
         "Decision: `low`, 640 × 480": deciding("low", (640, 480)),
         "with three alternatives": deciding("low", (640, 480), alternatives=3),

@@ -32,7 +32,7 @@ def objection(motion, branch=WRIST_UP, heights_m=None, turns=0):
     return arm_objection(ARM, motion, TOOL, joints_rad, heights_m)
 
 
-def test_the_tool_can_land_with_wrist_one_above_it_but_not_below():
+def test_the_tool_on_offer_with_wrist_one_above_it_but_not_below():
     assert objection(LANDING) is None
     assert "too near the table" in objection(LANDING, WRIST_DOWN)
 

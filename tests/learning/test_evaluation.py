@@ -5,7 +5,8 @@ from typer.testing import CliRunner
 
 from tests.scenes import SITE, WALL, box, layout
 from wallgrasp.cli import app
-from wallgrasp.learning.evaluation import Trial, play, play_all, summarise
+from wallgrasp.learning.evaluation import Conditions, Trial, play, play_all, summarise
+from wallgrasp.learning.players import BASELINES
 from wallgrasp.learning.search import shortest_solution
 from wallgrasp.policy.weights import SHIPPED
 from wallgrasp.sim.episode import Episode
@@ -40,15 +41,25 @@ def test_the_search_finds_the_fewest_actions_and_leaves_the_scene_alone(x_m, act
 
 
 def test_a_refusal_is_a_failure():
-    trial = play(lambda episode: iter(["no_wall"]), "low", VALIDATION_SEEDS[0])
+    trial = play(lambda episode: iter(["no_wall"]), Episode(layout(box(), WALL), SITE), 0)
     assert (trial.grasped, trial.refusal) == (False, "no_wall")
+
+
+@pytest.mark.parametrize(("things", "excused"), [((box(), WALL), False), ((WALL,), True)])
+def test_a_refusal_is_excused_only_if_the_search_finds_nothing(monkeypatch, things, excused):
+    monkeypatch.setitem(BASELINES, "idle", lambda episode: iter(["no_wall"]))
+    conditions = Conditions(excusing=True, altered=lambda _: layout(*things))
+    (trial,) = play_all("idle", "low", [0], conditions)
+    assert summarise([trial, Trial(1, True, 1, 0, 40, None)]).strict.value == (
+        1 if excused else 0.5
+    )
 
 
 @pytest.mark.parametrize(
     ("suite", "use_color"), [("low", True), ("low", False), ("tall", True), ("varied", True)]
 )
 def test_the_shipped_weights_grasp_without_a_collision(suite, use_color):
-    summary = summarise(play_all(SHIPPED, suite, VALIDATION_SEEDS[:12], use_color))
+    summary = summarise(play_all(SHIPPED, suite, VALIDATION_SEEDS[:12], Conditions(use_color)))
     assert summary.strict.value >= 10 / 12
     assert summary.collisions == 0
 

@@ -6,8 +6,10 @@ import torch
 
 from wallgrasp.learning.augmentation import Symmetry, recoloured
 from wallgrasp.learning.experience import NONE, Experience
-from wallgrasp.learning.kidqn import DISCOUNT, Learner, knowledge_induced_target
-from wallgrasp.learning.optimiser import Optimiser
+from wallgrasp.learning.kidqn import Learner, knowledge_induced_target
+from wallgrasp.learning.methods import Method
+from wallgrasp.learning.optimiser import Muon
+from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.replay import Replay
 from wallgrasp.policy.network import Output
 
@@ -45,18 +47,45 @@ def test_a_push_is_worth_the_discounted_grasp_that_it_leads_to(monkeypatch):
     monkeypatch.setattr("wallgrasp.learning.kidqn.TARGET_EVERY", 10)
     chain = Experience.blank(3)
     chain.views[:] = torch.arange(3).view(3, 1, 1, 1)
-    chain.marks[:], chain.can_land[:] = 255, True
+    chain.marks[:], chain.on_offer[:] = 255, True
     chain.cells[:, 0], chain.successors[:2, 0], chain.grasped[2, 0] = 5, 1, True
     replay = Replay(4, CPU)
     replay.add(chain)
     replay.add(chain)  # Now the chain wraps round the ring.
     torch.manual_seed(0)
-    learner = Learner(Table(), replay)
+    learner = Learner(Table(), replay, Recipe(1, 4, 4))
     for update in range(300):
-        learner.update(4, 0.3 if update < 200 else 0.03)
-    assert learner.network.logits.sigmoid().tolist() == pytest.approx(
-        [DISCOUNT**2, DISCOUNT, 1], abs=0.04
-    )
+        learner.update(0.3 if update < 200 else 0.03)
+    assert learner.network.logits.sigmoid().tolist() == pytest.approx([0.7**2, 0.7, 1], abs=0.04)
+
+
+class Map(torch.nn.Module):
+    """One Q for each action of a single state."""
+
+    def __init__(self):
+        super().__init__()
+        self.maps = torch.nn.Parameter(torch.zeros(3, 40, 40))
+
+    def forward(self, views, turns):
+        q = self.maps.expand(len(views), -1, -1, -1)
+        return Output(q, q, torch.zeros(len(views), 2, 80, 80))
+
+    def frozen(self):
+        return self
+
+
+@pytest.mark.parametrize(("method", "off_object"), [(Method.KI_DQN, 0), (Method.DQN, 0.5)])
+def test_only_the_knowledge_lowers_untried_actions_off_the_object(method, off_object):
+    state = Experience.blank(1)
+    state.marks[:], state.cells[0, 0] = 0, 20 * 40 + 20
+    state.marks[0, 30:50, 30:50] = 255
+    replay = Replay(1, CPU)
+    replay.add(state)
+    learner = Learner(Map(), replay, Recipe(1, 2, 1, method=method))
+    for _ in range(30):
+        learner.update(0.3)
+    q = learner.network.maps.sigmoid()
+    assert (q[1, 2, 2].item(), q[1, 15, 15].item()) == pytest.approx((off_object, 0.5), abs=0.05)
 
 
 def test_replay_prefers_large_errors_and_weighs_them_less():
@@ -81,7 +110,7 @@ def test_replay_draws_acted_and_looked_states_apart():
 def test_the_optimiser_recovers_a_known_filter():
     torch.manual_seed(0)
     wanted, network = torch.nn.Conv2d(2, 4, 3).requires_grad_(False), torch.nn.Conv2d(2, 4, 3)
-    optimiser, images = Optimiser(network), torch.randn(8, 2, 6, 6)
+    optimiser, images = Muon(network), torch.randn(8, 2, 6, 6)
     for rate in torch.linspace(0.05, 0, 200).tolist():
         optimiser.descend((network(images) - wanted(images)).square().mean(), rate)
     assert torch.allclose(network.weight, wanted.weight, atol=0.01)

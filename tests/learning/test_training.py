@@ -13,23 +13,37 @@ import torch
 from wallgrasp.learning.collection import collect
 from wallgrasp.learning.experience import NONE, Experience
 from wallgrasp.learning.kidqn import on_object
+from wallgrasp.learning.methods import Method
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.training import Training
-from wallgrasp.policy.weights import SHIPPED, load_weights
+from wallgrasp.policy.compact import CompactNetwork
+from wallgrasp.policy.weights import SHIPPED, load_weights, save_weights
 from wallgrasp.sim.suites import TRAINING_SEEDS
 from wallgrasp.wire.errors import InputError
 
 
 def test_collected_actions_lie_on_the_object_and_lead_to_later_rows(tmp_path):
-    shard = collect(SHIPPED, {"low": 1}, TRAINING_SEEDS.start, 2, tmp_path / "shard")
+    shard = collect(
+        SHIPPED, Recipe(1, 4, 1, suites={"low": 1}), TRAINING_SEEDS.start, 2, tmp_path / "shard"
+    )
     rows = Experience(**safetensors.torch.load_file(shard))
     tried = rows.cells != NONE
     assert on_object(rows.marks).flatten(1).gather(1, rows.cells % 1600)[tried].float().mean() > 0.9
-    assert rows.can_land.flatten(1).gather(1, rows.cells % 4800)[tried].all()
+    assert rows.on_offer.flatten(1).gather(1, rows.cells % 4800)[tried].all()
     assert rows.grasped.any()
     assert (rows.successors > 0).any()
     assert not (rows.grasped & (rows.successors > 0)).any()
     assert (torch.arange(len(rows))[:, None] + rows.successors).max() < len(rows)
+
+
+def test_the_papers_methods_try_actions_anywhere(tmp_path):
+    save_weights(CompactNetwork(), tmp_path / "new")
+    recipe = Recipe(1, 4, 1, suites={"tall": 1}, method=Method.DQN)
+    shard = collect(tmp_path / "new", recipe, TRAINING_SEEDS.start, 1, tmp_path / "shard")
+    rows = Experience(**safetensors.torch.load_file(shard))
+    tried = rows.cells != NONE
+    assert rows.on_offer.all()
+    assert on_object(rows.marks).flatten(1).gather(1, rows.cells % 1600)[tried].float().mean() < 0.6
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C to a process group")
@@ -70,6 +84,8 @@ def test_training_survives_ctrl_c_and_resumes(tmp_path):
         load_weights(tmp_path / "kidqn.safetensors").finder.head.bias,
         finished["average"]["finder.head.bias"],
     )
+    with pytest.raises(InputError, match="method guided"):
+        Training(Recipe(1, 4, 1000, method=Method.DQN), tmp_path)
 
 
 def test_training_does_not_overwrite_weights_that_it_cannot_resume(tmp_path):

@@ -7,7 +7,7 @@ import torch
 
 from tests.scenes import SITE, WALL, box, frame
 from wallgrasp.perception.heightmap import survey
-from wallgrasp.policy.network import QNetwork
+from wallgrasp.policy.compact import CompactNetwork
 from wallgrasp.policy.scores import score
 from wallgrasp.policy.view import view_of
 from wallgrasp.policy.weights import HEADER, SHIPPED, load_weights, save_weights
@@ -21,7 +21,7 @@ class ShowsHeight(torch.nn.Module):
 
 @pytest.mark.parametrize("angle_deg", [0, 45, 90, 200])
 def test_turning_in_and_back_leaves_each_cell_in_its_place(angle_deg):
-    network = QNetwork().eval()
+    network = CompactNetwork().eval()
     network.scorer = ShowsHeight()
     view = np.zeros((80, 80, 7), np.uint8)
     view[20 + 37, 20 + 5, 0] = 255
@@ -37,7 +37,7 @@ def test_a_frozen_network_gives_the_same_scores():
 
 
 def test_weights_come_back_as_saved(tmp_path):
-    network = QNetwork()
+    network = CompactNetwork()
     save_weights(network, tmp_path / "w")
     loaded = load_weights(tmp_path / "w").state_dict()
     assert all(torch.equal(loaded[name], tensor) for name, tensor in network.state_dict().items())
@@ -48,10 +48,15 @@ def test_weights_come_back_as_saved(tmp_path):
     [
         (b"not weights", "cannot read"),
         (
-            safetensors.torch.save({"a": torch.zeros(1)}, HEADER | {"version": "2"}),
+            safetensors.torch.save(
+                {"a": torch.zeros(1)}, HEADER | {"version": "2", "network": "compact"}
+            ),
             "this release reads",
         ),
-        (safetensors.torch.save({"a": torch.zeros(1)}, HEADER), "do not fit"),
+        (
+            safetensors.torch.save({"a": torch.zeros(1)}, HEADER | {"network": "compact"}),
+            "do not fit",
+        ),
     ],
     ids=["garbage", "newer", "other network"],
 )

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from wallgrasp.learning.methods import Method, Network
+
 if TYPE_CHECKING:
     from wallgrasp.learning.curves import Point
 
@@ -21,7 +23,14 @@ def train(
     minutes: Annotated[
         float, Option(min=0.01, max=1e6, help="How long to train, earlier sittings included.")
     ] = 60,
-    batch_size: Annotated[int, Option(min=2, help="States in an update.")] = 32,
+    suite: Annotated[
+        list[str] | None, Option(help="May be repeated.", show_default="a mix of all")
+    ] = None,
+    network: Annotated[Network, Option()] = Network.COMPACT,
+    method: Annotated[Method | None, Option(show_default="guided; ki-dqn for paper")] = None,
+    batch_size: Annotated[
+        int | None, Option(min=2, help="States in an update.", show_default="32; 2 for paper")
+    ] = None,
     capacity: Annotated[
         int, Option(min=1000, help="States kept for replay, at 63 kB each.")
     ] = 60_000,
@@ -40,20 +49,31 @@ def train(
     from joblib import cpu_count
     from rich.progress import Progress
 
-    from wallgrasp.learning.recipe import Recipe
+    from wallgrasp.learning.recipe import MIX, Recipe
     from wallgrasp.learning.training import Training
     from wallgrasp.wire.errors import InputError
 
+    usual_method, usual_size = (
+        (Method.KI_DQN, 2) if network is Network.PAPER else (Method.GUIDED, 32)
+    )
+    suites = dict.fromkeys(suite, 1.0) if suite else MIX
+    recipe = Recipe(
+        minutes,
+        batch_size or usual_size,
+        capacity,
+        seed,
+        bfloat16,
+        suites,
+        network,
+        method or usual_method,
+    )
     try:
         lock = FileLock(out / "lock").acquire(blocking=False)
     except Timeout:
         raise InputError(f"another wallgrasp train is using {out}") from None
     with lock, Progress() as progress:
         torch.set_num_threads(max(1, cpu_count() // 4))  # The simulators need the cores more.
-        training, stop = (
-            Training(Recipe(minutes, batch_size, capacity, seed, bfloat16), out),
-            Event(),
-        )
+        training, stop = Training(recipe, out), Event()
         signal.signal(signal.SIGINT, lambda *_: stop.set())
         bar, shown = progress.add_task("starting", total=minutes), -1
 
@@ -87,6 +107,10 @@ def evaluate(
         bool, Option(help="Also search the physics for the fewest actions. It is slow.")
     ] = False,
     color: Annotated[bool, Option(help="Show the network colour as well as depth.")] = True,
+    guard: Annotated[bool, Option(help="Without it, the highest Q anywhere is played.")] = True,
+    excuse: Annotated[
+        bool, Option(help="Leave out refused scenes that the search cannot solve either.")
+    ] = False,
     validation: Annotated[
         bool, Option(help="Use the seeds for tuning, not those for reporting.")
     ] = False,
@@ -100,7 +124,7 @@ def evaluate(
     from rich.console import Console
     from rich.progress import track
 
-    from wallgrasp.learning.evaluation import play_all
+    from wallgrasp.learning.evaluation import Conditions, play_all
     from wallgrasp.learning.report import Result, as_json, as_table
     from wallgrasp.policy.weights import SHIPPED, load_weights, weights_name
     from wallgrasp.sim.suites import EVALUATION_SEEDS, VALIDATION_SEEDS, lay_out
@@ -116,11 +140,12 @@ def evaluate(
     policies |= {name: name for name, wanted in asked.items() if wanted}
     seeds = (VALIDATION_SEEDS if validation else EVALUATION_SEEDS)[:scenes]
     shares = [seeds[start : start + SCENES_A_JOB] for start in range(0, scenes, SCENES_A_JOB)]
+    conditions = Conditions(color, guard, excuse)
     results, status = [], Console(stderr=True)
     with Parallel(workers or cpu_count(), return_as="generator") as pool:
         for name in suites:
             for label, policy in policies.items():
-                done = pool(delayed(play_all)(policy, name, share, color) for share in shares)
+                done = pool(delayed(play_all)(policy, name, share, conditions) for share in shares)
                 shown = track(done, f"{name}, {label}", len(shares), console=status, transient=True)
                 results.append(Result(name, label, [trial for trials in shown for trial in trials]))
     Console().print(as_table(results))

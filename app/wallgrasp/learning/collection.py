@@ -15,18 +15,14 @@ from numpy.random import Generator
 from wallgrasp.geometry.arrays import Field, Mask, Outline
 from wallgrasp.geometry.sag import Action, shovel_and_grasp
 from wallgrasp.geometry.site import Pace, Site
-from wallgrasp.guard.bodies import hang_m
-from wallgrasp.guard.guard import Guard
 from wallgrasp.learning.experience import ACTIONS, DIRECTIONS, Experience
+from wallgrasp.learning.exploration import Anywhere, Scope, on_targets
+from wallgrasp.learning.recipe import Recipe
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import HeightMap, survey
-from wallgrasp.perception.scene import Scene
-from wallgrasp.perception.target import NotATargetError, confirm_target
 from wallgrasp.policy.grasp import action_at
-from wallgrasp.policy.landing import favouring_long_pushes, has_room_to_land
 from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.scores import score
-from wallgrasp.policy.targets import on_action_grid
 from wallgrasp.policy.view import coverage, view_of
 from wallgrasp.policy.weights import load_weights
 from wallgrasp.sim.cell import APRON_M
@@ -56,8 +52,7 @@ SEEDS_A_SCENE = 1 + len(GLANCES)
 class _State:
     row: Experience
     index: int
-    guards: list[Guard]
-    """One for each object that may be moved."""
+    scopes: list[Scope]
     moment: Moment
 
 
@@ -65,6 +60,7 @@ class _State:
 class _Collector:
     network: QNetwork
     rng: Generator
+    guided: bool
     rows: list[Experience] = field(default_factory=list)
 
     def glance(self, suite: str, seed: int) -> None:
@@ -107,33 +103,29 @@ class _Collector:
         return chart, objects, standing
 
     def _arrive(self, episode: Episode, angles_rad: list[float]) -> _State | None:
-        """Look, and work out which actions can land. None if the view would be refused."""
+        """Look, and work out which actions may be tried. None if the view would be refused."""
         try:
             chart, objects, standing = self._look(episode)
         except InputError:
             return None
-        row, guards = self.rows[-1], []
+        scopes: list[Scope] = (
+            on_targets(chart, objects, standing, episode.site, angles_rad)
+            if self.guided
+            else [Anywhere(len(angles_rad))]
+        )
+        row = self.rows[-1]
         row.angles_rad[0] = torch.tensor(angles_rad)
-        for mask in objects:
-            if guard := _guard(chart, mask, standing, episode.site):
-                can_land = on_action_grid(guard.target.mask) & has_room_to_land(guard, angles_rad)
-                row.can_land[0] |= torch.from_numpy(can_land)
-                if can_land.any():
-                    guards.append(guard)
-        return _State(row, len(self.rows) - 1, guards, episode.world.save())
+        for scope in scopes:
+            row.on_offer[0] |= torch.from_numpy(scope.pool)
+        return _State(row, len(self.rows) - 1, scopes, episode.world.save())
 
     def _explore(self, episode: Episode, state: _State, angles_rad: list[float]) -> _State | None:
         """Try actions from a state, and return a state that one of them led to."""
-        if not state.guards:
+        if not state.scopes:
             return None
-        row, site = state.row, episode.site
-        guard = state.guards[self.rng.integers(len(state.guards))]
-        lift_m = hang_m(guard.target, site.tool) + 0.01
-        scores = score(self.network, row.views[0].numpy(), angles_rad)
-        q = favouring_long_pushes(scores, guard.target, angles_rad)
-        # Actions that cannot land are never taught. The longest push that can is often the best,
-        # and a network would blur a cliff just past it, and settle for short pushes.
-        untried = row.can_land[0].numpy() & on_action_grid(guard.target.mask)
+        row, scope = state.row, state.scopes[self.rng.integers(len(state.scopes))]
+        q = scope.ranked(score(self.network, row.views[0].numpy(), angles_rad))
+        untried = scope.pool.copy()
 
         simulated, onward = 0, []
         for slot in range(ACTIONS):
@@ -143,12 +135,12 @@ class _Collector:
             untried.flat[cell] = False
             row.cells[0, slot] = cell
             action = action_at(angles_rad, *map(int, np.unravel_index(cell, q.shape)))
-            if guard.objection(action, shovel_and_grasp(action, site, lift_m)):
+            if not scope.allows(action):
                 continue
             simulated += 1
             episode.world.restore(state.moment)
             action = self._misaimed(action)
-            outcome = episode.attempt(action, shovel_and_grasp(action, site, lift_m))
+            outcome = episode.attempt(action, shovel_and_grasp(action, episode.site, scope.lift_m))
             row.grasped[0, slot] = outcome.grasped and not outcome.collided
             if outcome.grasped or outcome.collided:
                 continue
@@ -177,27 +169,16 @@ def _covered(outline_m: Outline) -> Mask:
 _NOTHING = masks.inside_any([])
 
 
-def _guard(chart: HeightMap, mask: Mask, standing: Mask, site: Site) -> Guard | None:
-    """The guard that the planner would have if its network marked the scene perfectly."""
-    try:
-        target = confirm_target(chart, mask, standing)
-    except NotATargetError:
-        return None
-    return None if target.doubt else Guard(Scene(chart, site, target, standing), target)
-
-
-def collect(
-    weights: Path, suites: dict[str, float], first_seed: int, scenes: int, out: Path
-) -> Path:
-    """Play `scenes` scenes drawn from the suites by their shares, and save the experience."""
+def collect(weights: Path, recipe: Recipe, first_seed: int, scenes: int, out: Path) -> Path:
+    """Play `scenes` scenes drawn from the recipe's suites, and save the experience."""
     cv2.setNumThreads(1)  # joblib limits the other libraries' threads, but not these.
-    rng = np.random.default_rng(first_seed)
-    collector = _Collector(load_weights(weights).frozen(), rng)
+    rng, suites = np.random.default_rng(first_seed), recipe.suites
+    collector = _Collector(load_weights(weights).frozen(), rng, recipe.guided)
     shares = np.array(list(suites.values())) / sum(suites.values())
     for seed in range(first_seed, first_seed + scenes * SEEDS_A_SCENE, SEEDS_A_SCENE):
         collector.play(str(rng.choice(list(suites), p=shares)), seed)
         for glance, suite in enumerate(GLANCES, 1):
-            if suite in suites:
+            if recipe.guided and suite in suites:
                 collector.glance(suite, seed + glance)
     draft = out.with_suffix(".draft")
     safetensors.torch.save_file(Experience.joined(collector.rows).columns, draft)

@@ -1,6 +1,7 @@
 """A training run's learning curves, as a table and a picture."""
 
 import csv
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -12,13 +13,14 @@ from matplotlib.figure import Figure
 class Point:
     """The run at one moment, with its policy's results on validation scenes."""
 
-    minutes: float
-    actions_tried: int
-    updates: int
-    q_error: float
-    mark_loss: float
-    strict: float
-    actions_per_grasp: float
+    minutes: float = 0
+    actions_tried: int = 0
+    updates: int = 0
+    q_error: float = math.nan
+    mark_loss: float = math.nan
+    strict: float = math.nan
+    lenient: float = math.nan
+    actions_per_grasp: float = math.nan
 
 
 _PANELS = {

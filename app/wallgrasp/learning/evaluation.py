@@ -1,20 +1,35 @@
 """Plays whole episodes in the simulated cell, park to drop-off, and sums them up."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 from scipy.stats import binomtest
 
-from wallgrasp.learning.players import BASELINES, Player, planner_player
+from wallgrasp.geometry.site import Site
+from wallgrasp.geometry.tool import Tool
+from wallgrasp.learning.players import BASELINES, Player, greedy_player, planner_player
+from wallgrasp.learning.search import shortest_solution
 from wallgrasp.policy.planner import Planner
+from wallgrasp.policy.weights import load_weights
 from wallgrasp.sim.cell import simulated_site
 from wallgrasp.sim.episode import MAX_ACTIONS, Episode
+from wallgrasp.sim.layout import Layout
 from wallgrasp.sim.suites import lay_out
 
 RESAMPLES = 2000
 CHANCE_BINS = 5
+
+
+@dataclass(frozen=True)
+class Conditions:
+    use_color: bool = True
+    guarded: bool = True
+    excusing: bool = False
+    """Whether to search each refused scene for a solution, and excuse it if there is none."""
+    tool: Tool = field(default_factory=Tool)
+    altered: Callable[[Layout], Layout] = lambda layout: layout
 
 
 @dataclass(frozen=True)
@@ -25,9 +40,10 @@ class Trial:
     collisions: int
     peak_force_n: float
     refusal: str | None
-    """Why the player stopped short. A refusal counts as a failure."""
+    """Why the player stopped short. A refusal counts as a failure, unless it is excused."""
     grasp_chances: tuple[float, ...] = ()
     """What the player stated for each action, if it states any."""
+    excused: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,13 +68,16 @@ class Summary:
     """The share of scenes with a collision."""
     collisions: int
     refusals: int
+    excused: int
+    """Scenes that are left out of the shares, unless all are."""
+    untouched: Estimate
+    """The share of scenes with no action at all."""
     peak_force_n: float
     chance_error: float | None
     """How far stated chances of a grasp are from the observed rate, over `CHANCE_BINS` ranges."""
 
 
-def play(player: Player, suite: str, seed: int) -> Trial:
-    episode = Episode(lay_out(suite, seed), simulated_site())
+def play(player: Player, episode: Episode, seed: int) -> Trial:
     grasped, actions, collisions, peak_force_n, refusal = False, 0, 0, 0.0, None
     turns, chances = player(episode), []
     while not grasped and actions < MAX_ACTIONS:
@@ -74,18 +93,31 @@ def play(player: Player, suite: str, seed: int) -> Trial:
 
 
 def play_all(
-    policy: str | Path, suite: str, seeds: Sequence[int], use_color: bool = True
+    policy: str | Path, suite: str, seeds: Sequence[int], conditions: Conditions | None = None
 ) -> list[Trial]:
     """One worker's share. `policy` is a weight file or the name of a baseline."""
-    player = (
-        BASELINES[policy]
-        if isinstance(policy, str)
-        else planner_player(Planner.load(policy), use_color=use_color)
-    )
-    return [play(player, suite, seed) for seed in seeds]
+    conditions = conditions or Conditions()
+    player, trials = _player(policy, conditions), []
+    for seed in seeds:
+        layout = conditions.altered(lay_out(suite, seed))
+        trial = play(player, Episode(layout, simulated_site(conditions.tool)), seed)
+        if conditions.excusing and trial.refusal and not trial.collisions:
+            solution = shortest_solution(Episode(layout, Site(conditions.tool)))
+            trial = replace(trial, excused=solution is None)
+        trials.append(trial)
+    return trials
 
 
-def summarise(trials: Sequence[Trial]) -> Summary:
+def _player(policy: str | Path, conditions: Conditions) -> Player:
+    if isinstance(policy, str):
+        return BASELINES[policy]
+    if conditions.guarded:
+        return planner_player(Planner.load(policy), use_color=conditions.use_color)
+    return greedy_player(load_weights(policy).frozen(), use_color=conditions.use_color)
+
+
+def summarise(played: Sequence[Trial]) -> Summary:
+    trials = [trial for trial in played if not trial.excused] or played
     grasped = np.array([trial.grasped for trial in trials])
     collisions = np.array([trial.collisions for trial in trials])
     actions = np.array([trial.actions for trial in trials])
@@ -97,13 +129,15 @@ def summarise(trials: Sequence[Trial]) -> Summary:
             float(actions.sum() / grasped.sum()), *np.quantile(ratios, (0.025, 0.975)).tolist()
         )
     return Summary(
-        scenes=len(trials),
+        scenes=len(played),
         lenient=_share(grasped.tolist()),
         strict=_share((grasped & (collisions == 0)).tolist()),
         actions_per_grasp=per_grasp,
         collided=_share((collisions > 0).tolist()),
         collisions=int(collisions.sum()),
-        refusals=sum(trial.refusal is not None for trial in trials),
+        refusals=sum(trial.refusal is not None for trial in played),
+        excused=sum(trial.excused for trial in played),
+        untouched=_share([trial.actions == 0 for trial in played]),
         peak_force_n=max(trial.peak_force_n for trial in trials),
         chance_error=_chance_error(trials),
     )

@@ -24,8 +24,8 @@ class Experience:
     """How much of each view cell is truly a flat object, and truly fixed, from 0 to 255."""
     angles_rad: Tensor
     """The directions on offer in the state's episode."""
-    can_land: Tensor
-    """Directions × 40 × 40: the actions on an object whose fingertip has room to come down."""
+    on_offer: Tensor
+    """Directions × 40 × 40: the actions that could have been tried. Only they are backed up."""
     cells: Tensor
     """Each tried action's flat index into directions × 40 × 40, padded with `NONE`."""
     grasped: Tensor
@@ -41,7 +41,7 @@ class Experience:
             views=torch.empty((rows, *VIEW_GRID.shape, CHANNELS), dtype=torch.uint8, device=device),
             marks=torch.empty((rows, *VIEW_GRID.shape, 2), dtype=torch.uint8, device=device),
             angles_rad=column(torch.float32, DIRECTIONS),
-            can_land=column(torch.bool, DIRECTIONS, *ACTION_GRID.shape),
+            on_offer=column(torch.bool, DIRECTIONS, *ACTION_GRID.shape),
             cells=column(torch.int64, ACTIONS, fill=NONE),
             grasped=column(torch.bool, ACTIONS),
             successors=column(torch.int64, ACTIONS),

@@ -10,14 +10,15 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from wallgrasp.geometry.grid import WORKSPACE_M
 from wallgrasp.learning.augmentation import Symmetry, recoloured
 from wallgrasp.learning.experience import ACTIONS, NONE
-from wallgrasp.learning.optimiser import Optimiser
+from wallgrasp.learning.methods import Method
+from wallgrasp.learning.optimiser import Muon, PaperSgd
+from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.replay import Replay
 from wallgrasp.policy.network import Output, QNetwork
+from wallgrasp.policy.paper import PaperNetwork
 from wallgrasp.policy.turning import Turns
 from wallgrasp.policy.view import VIEW_GRID
 
-DISCOUNT = 0.7
-"""The paper's 0.95 hardly tells one action from two, and an operator approves each."""
 TARGET_EVERY = 200
 AVERAGE_OVER = 150
 VALUE_LIFE = 0.25
@@ -56,26 +57,25 @@ class Losses:
 
 
 class Learner:
-    def __init__(self, network: QNetwork, replay: Replay, bfloat16: bool = False) -> None:
+    def __init__(self, network: QNetwork, replay: Replay, recipe: Recipe) -> None:
         self.network, self.replay, self.updates = network, replay, 0
-        self.optimiser = Optimiser(network)
-        self._precision = torch.autocast(replay.values.device.type, torch.bfloat16, bfloat16)
+        self.optimiser = PaperSgd(network) if isinstance(network, PaperNetwork) else Muon(network)
+        self._recipe = recipe
+        self._precision = torch.autocast(replay.values.device.type, torch.bfloat16, recipe.bfloat16)
         self.average = copy.deepcopy(network).requires_grad_(False)
         """The running mean of the weights. It is the target network, and what gets saved: with the
         latest weights' noise, the best Q of a state would be far too high."""
         self._target: QNetwork | None = None
 
-    def update(self, batch_size: int, learning_rate: float) -> Losses:
+    def update(self, learning_rate: float) -> Losses:
         if self._target is None or self.updates % TARGET_EVERY == 0:
             self._target = self.average.frozen()
-        scored = max(1, round(ACTED_SHARE * batch_size))
-        acted, acted_weights = self.replay.sample(scored, acted=True)
-        looked, looked_weights = self.replay.sample(batch_size - scored, acted=False)
-        rows, row_weights = torch.cat([acted, looked]), torch.cat([acted_weights, looked_weights])
+        rows, row_weights, scored = self._draw()
+        acted, acted_weights = rows[:scored], row_weights[:scored]
         batch = self.replay.rows[acted]
         tried, goes_on = batch.cells != NONE, batch.successors > 0
         next_values = self._values(self._target, self.replay.successors(acted), goes_on)
-        returns = batch.grasped + DISCOUNT * next_values
+        returns = batch.grasped + self._recipe.discount * next_values
 
         symmetry = Symmetry.random()
         views = symmetry.views(recoloured(self.replay.rows.views[rows]))
@@ -85,7 +85,8 @@ class Learner:
 
         # Q is a sigmoid, so cross-entropy gives its logit the gradient Q − y of equation 5.
         q = out.q.detach().sigmoid()
-        y = knowledge_induced_target(q, on_object(batch.marks), batch.cells, returns)
+        mask = on_object(batch.marks) | (self._recipe.method is Method.DQN)
+        y = knowledge_induced_target(q, mask, batch.cells, returns)
         weights = _with_tried(torch.full_like(q, UNTRIED_WEIGHT), batch.cells, tried / ACTIONS)
         q_loss = (weights * cross_entropy(out.q, y, reduction="none")).sum(dim=(1, 2, 3))
 
@@ -95,17 +96,28 @@ class Learner:
         marks = self.replay.rows.marks[rows].permute(0, 3, 1, 2) / 255
         mark_loss = _over_marks(cross_entropy(out.marks, marks, reduction="none"))
 
-        action_loss = q_loss + GRASP_WEIGHT * grasp_loss.mean(dim=1)
-        loss = (acted_weights * action_loss).mean() + (row_weights * mark_loss).mean()
+        guided = self._recipe.guided
+        action_loss = q_loss + guided * GRASP_WEIGHT * grasp_loss.mean(dim=1)
+        loss = (acted_weights * action_loss).mean() + guided * (row_weights * mark_loss).mean()
         self.optimiser.descend(loss, learning_rate)
         self.updates += 1
         self._follow()
 
         q_errors = tried * (q.flatten(1).gather(1, at_tried) - returns).abs()
-        errors = 2 * _over_marks((out.marks.detach().sigmoid() - marks).square())
+        errors = guided * 2 * _over_marks((out.marks.detach().sigmoid() - marks).square())
         errors[:scored] += q_errors.amax(dim=1)
         self.replay.reprioritise(rows, errors)
         return Losses((q_errors.sum() / tried.sum().clamp(min=1)).item(), mark_loss.mean().item())
+
+    def _draw(self) -> tuple[Tensor, Tensor, int]:
+        """A batch's rows and their weights, and how many of the first were acted in."""
+        size = self._recipe.batch_size
+        if not self._recipe.guided:
+            return *self.replay.sample(size, acted=True), size
+        scored = max(1, round(ACTED_SHARE * size))
+        acted, acted_weights = self.replay.sample(scored, acted=True)
+        looked, looked_weights = self.replay.sample(size - scored, acted=False)
+        return torch.cat([acted, looked]), torch.cat([acted_weights, looked_weights]), scored
 
     @torch.no_grad()
     def _follow(self) -> None:
@@ -117,7 +129,7 @@ class Learner:
 
     @torch.no_grad()
     def _values(self, target: QNetwork, rows: Tensor, wanted: Tensor) -> Tensor:
-        """The target network's best Q among actions that can land, in each wanted row; else 0."""
+        """The target network's best Q among the actions on offer, in each wanted row; else 0."""
         replay = self.replay
         kept_for = max(TARGET_EVERY, VALUE_LIFE * self.updates)
         stale = torch.unique(rows[wanted & (replay.valued_at[rows] < self.updates - kept_for)])
@@ -126,7 +138,7 @@ class Learner:
             turns = Turns.of(states.angles_rad)
             with self._precision:
                 q = target(states.views, turns).q.sigmoid()
-            replay.values[stale] = (q * states.can_land).amax(dim=(1, 2, 3))
+            replay.values[stale] = (q * states.on_offer).amax(dim=(1, 2, 3))
             replay.valued_at[stale] = self.updates
         return torch.where(wanted, replay.values[rows], 0)
 

@@ -1,9 +1,12 @@
-"""Gradient descent for a small convolutional network that has few updates to learn in."""
+"""Gradient descent for each network."""
 
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+from wallgrasp.learning.experience import ACTIONS
+from wallgrasp.policy.paper import PaperNetwork
 
 WEIGHT_DECAY = 0.03
 MOMENTUM = 0.9
@@ -11,8 +14,24 @@ MAX_GRADIENT_NORM = 2.0
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
-class Optimiser:
-    """Muon (Jordan et al., 2024) for the filters, and AdamW for the rest.
+class PaperSgd:
+    """The paper's: momentum, a little decay, and a head that learns ten times as fast."""
+
+    def __init__(self, network: PaperNetwork) -> None:
+        groups = [{"params": part.parameters()} for part in (network.features, network.head)]
+        self._sgd = torch.optim.SGD(groups, momentum=MOMENTUM, weight_decay=2e-5)
+        self.state_dict, self.load_state_dict = self._sgd.state_dict, self._sgd.load_state_dict
+
+    def descend(self, loss: Tensor, learning_rate: float) -> None:
+        trunk, head = self._sgd.param_groups
+        trunk["lr"], head["lr"] = learning_rate, 10 * learning_rate
+        self._sgd.zero_grad()
+        torch.autograd.backward(ACTIONS * loss)  # Equation 5 sums over actions; the loss averages.
+        self._sgd.step()
+
+
+class Muon:
+    """Muon (Jordan et al., 2024) for the filters, and AdamW for the rest: it needs few updates.
 
     Torch's own Muon takes no filters, and works in bfloat16, which many processors only emulate.
     """

@@ -11,8 +11,14 @@ from wallgrasp.geometry.grid import ACTION_GRID
 from wallgrasp.geometry.motion import Motion
 from wallgrasp.geometry.sag import Action, shovel_and_grasp
 from wallgrasp.learning.search import longest_push, shortest_solution
+from wallgrasp.perception.frame import Frame
+from wallgrasp.perception.heightmap import survey
 from wallgrasp.policy.attempts import Attempt
+from wallgrasp.policy.grasp import action_at
+from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.planner import Planner
+from wallgrasp.policy.scores import score
+from wallgrasp.policy.view import view_of
 from wallgrasp.sim.episode import CLEAR_HEIGHT_M, Episode
 from wallgrasp.wire.options import Options
 
@@ -29,15 +35,14 @@ Player = Callable[[Episode], Iterator[Turn | str]]
 """Gives an episode's next turn whenever it is asked, or the reason for taking none."""
 
 
-def planner_player(planner: Planner, *, use_color: bool) -> Player:
+def planner_player(planner: Planner, *, use_color: bool = True) -> Player:
     """Sees only the camera's frame, and acts through the guard."""
 
     def play(episode: Episode) -> Iterator[Turn | str]:
         options = Options(angles_deg=episode.world.layout.angles_deg)
         attempts: list[Attempt] = []
         while True:
-            frame = episode.camera.capture()
-            frame = frame if use_color else replace(frame, color=None)
+            frame = _picture(episode, use_color)
             decision = planner.decide(
                 frame, options, episode.site, alternatives=0, attempts=attempts
             )
@@ -47,6 +52,20 @@ def planner_player(planner: Planner, *, use_color: bool) -> Player:
             yield Turn(best.action, best.motion, best.grasp_chance)
             attempts.append(decision.attempt(0))
         yield f"{decision.status}: {decision.reason}"
+
+    return play
+
+
+def greedy_player(network: QNetwork, *, use_color: bool = True) -> Player:
+    """As in the paper's test: the highest Q anywhere, with no target and no guard."""
+
+    def play(episode: Episode) -> Iterator[Turn | str]:
+        angles_rad = [math.radians(angle_deg) for angle_deg in episode.world.layout.angles_deg]
+        while True:
+            view = view_of(survey(_picture(episode, use_color), episode.site))
+            q = score(network, view, angles_rad).q
+            cell = map(int, np.unravel_index(q.argmax(), q.shape))
+            yield _unguarded(episode, action_at(angles_rad, *cell))
 
     return play
 
@@ -83,6 +102,11 @@ def searching(episode: Episode) -> Iterator[Turn | str]:
         for action in solution:
             yield _unguarded(episode, action)
     yield "the search found no solution"
+
+
+def _picture(episode: Episode, use_color: bool) -> Frame:
+    frame = episode.camera.capture()
+    return frame if use_color else replace(frame, color=None)
 
 
 def _unguarded(episode: Episode, action: Action) -> Turn:

@@ -3,6 +3,13 @@
 import math
 from dataclasses import dataclass, field
 
+from wallgrasp.learning.methods import Method, Network
+from wallgrasp.sim.suites import lay_out
+from wallgrasp.wire.errors import InputError
+
+DISCOUNTS = {Network.COMPACT: 0.7, Network.PAPER: 0.95}
+"""The paper's hardly tells one action from two, and an operator approves each."""
+PAPER_LEARNING_RATE = 1e-4
 PEAK_LEARNING_RATE = 3e-3
 WARM_UP_UPDATES = 100
 MIX = {
@@ -29,9 +36,33 @@ class Recipe:
     bfloat16: bool = False
     suites: dict[str, float] = field(default_factory=MIX.copy)
     """Each suite's share of the scenes acted in."""
+    network: Network = Network.COMPACT
+    method: Method = Method.GUIDED
+
+    def __post_init__(self) -> None:
+        for suite in self.suites:
+            lay_out(suite, 0)
+        if self.guided and self.network is Network.PAPER:
+            raise InputError("the paper's network has no marks to guide; choose ki-dqn or dqn")
+
+    @property
+    def guided(self) -> bool:
+        return self.method is Method.GUIDED
+
+    @property
+    def discount(self) -> float:
+        return DISCOUNTS[self.network]
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """What a resumed run may not change."""
+        names = {"network": self.network.value, "method": self.method.value}
+        return {"seed": self.seed, "suites": self.suites, **names}
 
     def learning_rate(self, updates: int, elapsed_s: float) -> float:
         """A short warm-up, then half a cosine down to zero at the end of the time allowed."""
+        if self.network is Network.PAPER:
+            return PAPER_LEARNING_RATE
         done = min(elapsed_s / (60 * self.minutes), 1)
         return (
             PEAK_LEARNING_RATE

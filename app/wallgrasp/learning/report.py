@@ -44,7 +44,7 @@ def as_table(results: Sequence[Result]) -> Table:
             _figure(summary.lenient, 100, 1),
             _figure(summary.actions_per_grasp, 1, 2),
             _figure(summary.collided, 100, 1),
-            str(summary.refusals),
+            f"{summary.refusals}" + (f", {summary.excused} excused" if summary.excused else ""),
         )
     return table
 

@@ -14,13 +14,13 @@ import torch
 
 from wallgrasp.learning.collection import SEEDS_A_SCENE, collect
 from wallgrasp.learning.curves import Point, write_curves
-from wallgrasp.learning.evaluation import play_all, summarise
+from wallgrasp.learning.evaluation import Conditions, play_all, summarise
 from wallgrasp.learning.experience import NONE, Experience
 from wallgrasp.learning.kidqn import Learner
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.replay import Replay
+from wallgrasp.learning.start import new_network
 from wallgrasp.learning.workers import working
-from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.weights import save_weights
 from wallgrasp.sim.suites import TRAINING_SEEDS, VALIDATION_SEEDS
 from wallgrasp.wire.errors import InputError
@@ -41,7 +41,7 @@ class Training:
     def __init__(self, recipe: Recipe, folder: Path) -> None:
         self.recipe, self.folder = recipe, folder
         self.weights = folder / "kidqn.safetensors"
-        self.now = Point(0, 0, 0, math.nan, math.nan, math.nan, math.nan)
+        self.now = Point()
         self._checkpoint, self._shard_folder = folder / "checkpoint.pt", folder / "experience"
         self._points: list[Point] = []
         self._shards: deque[tuple[Path, int]] = deque()
@@ -50,8 +50,9 @@ class Training:
 
         torch.manual_seed(recipe.seed)
         device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        network = QNetwork().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._learner = Learner(network, Replay(recipe.capacity, device), recipe.bfloat16)
+        network = new_network(recipe.network, pretrained=not self._checkpoint.exists())
+        network = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._learner = Learner(network, Replay(recipe.capacity, device), recipe)
         self._shard_folder.mkdir(parents=True, exist_ok=True)
         if self._checkpoint.exists():
             self._resume(device)
@@ -73,9 +74,7 @@ class Training:
                 before, elapsed_s = self.now, time.monotonic() - started_s
                 self.now = replace(before, minutes=elapsed_s / 60)
                 if not starved and len(learner.replay):
-                    losses = learner.update(
-                        recipe.batch_size, recipe.learning_rate(learner.updates, elapsed_s)
-                    )
+                    losses = learner.update(recipe.learning_rate(learner.updates, elapsed_s))
                     drawn += recipe.batch_size
                     self.now = replace(
                         self.now,
@@ -105,17 +104,20 @@ class Training:
         seed = self._next_seed
         self._next_seed += SCENES_A_JOB * SEEDS_A_SCENE
         shard = self._shard_folder / f"{seed}.safetensors"
-        return partial(collect, self.weights, self.recipe.suites, seed, SCENES_A_JOB, shard)
+        return partial(collect, self.weights, self.recipe, seed, SCENES_A_JOB, shard)
 
     def _validation(self, point: Point) -> Callable[[], Point]:
         scenes = min(math.ceil(VALIDATION_SCENES_A_MINUTE * self.recipe.minutes), 50)
-        return partial(_validate, self.weights, point, scenes)
+        return partial(_validate, self.weights, point, scenes, self.recipe.guided)
 
     def _receive(self, result: Path | Point) -> None:
         if isinstance(result, Point):
             self._points = sorted([*self._points, result], key=lambda point: point.minutes)
             self.now = replace(
-                self.now, strict=result.strict, actions_per_grasp=result.actions_per_grasp
+                self.now,
+                strict=result.strict,
+                lenient=result.lenient,
+                actions_per_grasp=result.actions_per_grasp,
             )
             write_curves(self._points, self.folder)
         else:
@@ -135,7 +137,7 @@ class Training:
     def _save(self) -> None:
         checkpoint = {
             "version": CHECKPOINT_VERSION,
-            "recipe": asdict(self.recipe),
+            "recipe": self.recipe.identity,
             "network": self._learner.network.state_dict(),
             "average": self._learner.average.state_dict(),
             "optimiser": self._learner.optimiser.state_dict(),
@@ -154,13 +156,11 @@ class Training:
             raise InputError(
                 f"{self._checkpoint} has version {checkpoint['version']}, not {CHECKPOINT_VERSION}"
             )
-        if any(
-            checkpoint["recipe"][name] != getattr(self.recipe, name) for name in ("seed", "suites")
-        ):
-            raise InputError(
-                f"{self.folder} holds a run with another seed or other suites; "
-                "train into another folder"
-            )
+        for name, value in self.recipe.identity.items():
+            if (was := checkpoint["recipe"][name]) != value:
+                raise InputError(
+                    f"{self.folder} holds a run with {name} {was}; train into another folder"
+                )
         self._learner.network.load_state_dict(checkpoint["network"])
         self._learner.average.load_state_dict(checkpoint["average"])
         self._learner.optimiser.load_state_dict(checkpoint["optimiser"])
@@ -174,10 +174,16 @@ class Training:
             self._next_seed = max(self._next_seed, int(shard.stem) + SCENES_A_JOB * SEEDS_A_SCENE)
 
 
-def _validate(weights: Path, point: Point, scenes: int) -> Point:
-    summary = summarise(play_all(weights, "low", VALIDATION_SEEDS[:scenes]))
+def _validate(weights: Path, point: Point, scenes: int, guarded: bool) -> Point:
+    trials = play_all(weights, "low", VALIDATION_SEEDS[:scenes], Conditions(guarded=guarded))
+    summary = summarise(trials)
     per_grasp = summary.actions_per_grasp.value if summary.actions_per_grasp else math.nan
-    return replace(point, strict=summary.strict.value, actions_per_grasp=per_grasp)
+    return replace(
+        point,
+        strict=summary.strict.value,
+        lenient=summary.lenient.value,
+        actions_per_grasp=per_grasp,
+    )
 
 
 def _smoothed(average: float, value: float) -> float:

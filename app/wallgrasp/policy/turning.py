@@ -18,18 +18,20 @@ ACROSS, ALONG, LEAD = 56, 72, 6
 class Turns:
     """Where to sample for some push directions."""
 
+    angles_rad: Tensor
+    """Batch × directions."""
     inward: Tensor
     outward: Tensor
 
     @classmethod
     def of(cls, angles_rad: Tensor) -> "Turns":
-        """`angles_rad` is batch × directions."""
         cos, sin = angles_rad.cos(), angles_rad.sin()
         push_to_view = torch.stack([cos, sin, -sin, cos], dim=-1).view(-1, 2, 2)
         lead, half_window = cos.new_tensor([LEAD, 0]), cos.new_tensor([ALONG / 2, ACROSS / 2])
         inward = (_cell_centres(ACROSS, ALONG, cos.device) + lead) @ push_to_view
         outward = _cell_centres(*ACTION_GRID.shape, cos.device) @ push_to_view.mT - lead
         return cls(
+            angles_rad,
             (inward / (VIEW_GRID.cells / 2)).view(len(angles_rad), -1, ALONG, 2),
             (outward / half_window).view(-1, *ACTION_GRID.shape, 2),
         )

@@ -6,35 +6,42 @@ from pathlib import Path
 import safetensors.torch
 from safetensors import SafetensorError, safe_open
 
+from wallgrasp.policy.compact import CompactNetwork
 from wallgrasp.policy.network import QNetwork
+from wallgrasp.policy.paper import PaperNetwork
 from wallgrasp.wire.errors import InputError
 
 SHIPPED = Path(__file__).parents[1] / "model_weights" / "kidqn.safetensors"
-HEADER = {"format": "wallgrasp-weights", "version": "1", "network": "compact"}
+HEADER = {"format": "wallgrasp-weights", "version": "1"}
+NETWORKS: dict[str, type[QNetwork]] = {each.kind: each for each in (CompactNetwork, PaperNetwork)}
 
 
 def save_weights(network: QNetwork, path: Path) -> None:
     """Replace the file in one step, so that an interruption leaves the old weights whole."""
     tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
     draft = path.with_suffix(".draft")
-    draft.write_bytes(safetensors.torch.save(tensors, HEADER))
+    draft.write_bytes(safetensors.torch.save(tensors, HEADER | {"network": network.kind}))
     draft.replace(path)
 
 
 def load_weights(path: Path) -> QNetwork:
-    network = QNetwork()
     try:
         with safe_open(path, "pt") as file:
-            if (header := file.metadata()) != HEADER:
-                raise InputError(f"{path} has the header {header}, and this release reads {HEADER}")
+            header = file.metadata() or {}
         tensors = safetensors.torch.load_file(path)
-        network.load_state_dict(tensors)
     except (OSError, SafetensorError) as error:
         raise InputError(f"cannot read weights from {path}: {error}") from None
-    except RuntimeError:
+    kind = header.get("network", "")
+    if header != HEADER | {"network": kind} or kind not in NETWORKS:
         raise InputError(
-            f"the tensors in {path} do not fit the {HEADER['network']} network"
-        ) from None
+            f"{path} has the header {header}, and this release reads {HEADER} "
+            f"with the network {' or '.join(NETWORKS)}"
+        )
+    network = NETWORKS[kind]()
+    try:
+        network.load_state_dict(tensors)
+    except RuntimeError:
+        raise InputError(f"the tensors in {path} do not fit the {kind} network") from None
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise InputError(f"{path} holds weights that are not finite; did its training diverge?")
     return network.eval()
