@@ -87,6 +87,9 @@ def test_the_manuals_example_is_valid_and_reaches_the_site(config):
         ("[camera]\ncamera_to_workspace = [[1, 0], [0, 1]]", "camera.camera_to_workspace"),
         ("robot = 'none'\n[camera]\nserial = '1'", "needs camera.camera_to_workspace"),
         (f"robot = 'ur'\n{ARM}[camera]\nrecording = 'a.bag'", "needs a live camera"),
+        ("[site]\napron_m = true", "apron_m cannot be true"),
+        ("[pace]\npush_limit_n = true", "push_limit_n cannot be true"),
+        ("allowed_hosts = ['cell.lab:8000']", "bare host name"),
         ("port = ", "not valid TOML"),
     ],
 )

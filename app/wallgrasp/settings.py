@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import tomllib
 from dataclasses import replace
 from pathlib import Path
@@ -29,10 +30,10 @@ from wallgrasp.drivers.ur.robotiq import Squeeze
 from wallgrasp.geometry.kinematics import MODELS
 from wallgrasp.geometry.site import Pace, Site
 from wallgrasp.geometry.tool import Tool
-from wallgrasp.wire.base import Input
+from wallgrasp.wire.base import Input, refuse_booleans
 from wallgrasp.wire.camera import CameraPose
 from wallgrasp.wire.errors import InputError, describe_faults
-from wallgrasp.wire.options import Apron, FixtureSpec, Polygon
+from wallgrasp.wire.options import Declarations, Polygon
 from wallgrasp.wire.state import SimScene
 
 PREFIX = "WALLGRASP_"
@@ -72,7 +73,18 @@ def _known_model(model: str) -> str:
     return model
 
 
-Location = Annotated[Path, AfterValidator(Path.expanduser)]
+def _at_home(path: Path | str) -> Path:
+    """`Path.expanduser` raises for an unknown user, where a shell keeps the name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def _without_port(name: str) -> str:
+    if not re.fullmatch(r"[\w.-]+", name):
+        raise ValueError(f"{name!r} must be a bare host name, with no scheme, port or wildcard")
+    return name
+
+
+Location = Annotated[Path, AfterValidator(_at_home)]
 Count = Annotated[int, Field(ge=0, le=255)]
 
 
@@ -100,18 +112,12 @@ class CameraSettings(Input):
         return self
 
 
-class SiteSettings(Input):
-    apron_m: Apron | None = None
-    fixtures: tuple[FixtureSpec, ...] | None = None
+class SiteSettings(Declarations):
     keep_out_m: tuple[Polygon, ...] = ()
 
     def applied_to(self, site: Site) -> Site:
-        if self.apron_m is not None:
-            site = replace(site, apron_m=self.apron_m)
-        if self.fixtures is not None:
-            site = replace(site, fixtures=tuple(spec.to_fixture() for spec in self.fixtures))
         zones = tuple(np.array(zone) for zone in self.keep_out_m)
-        return replace(site, keep_out_m=(*site.keep_out_m, *zones))
+        return replace(super().applied_to(site), keep_out_m=(*site.keep_out_m, *zones))
 
 
 class SimSettings(SimScene):
@@ -138,7 +144,7 @@ class Settings(BaseSettings):
     robot: Literal["sim", "emulated", "ur", "none"] = "sim"
     host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 8000
-    allowed_hosts: tuple[str, ...] = ()
+    allowed_hosts: tuple[Annotated[str, AfterValidator(_without_port)], ...] = ()
     token: Annotated[SecretStr, AfterValidator(_fits_a_header)] | None = None
     data_dir: Location = Field(default_factory=lambda: user_data_path("wallgrasp"))
     weights: Location | None = None
@@ -150,6 +156,13 @@ class Settings(BaseSettings):
     gripper: GripperSettings = GripperSettings()
     camera: CameraSettings = CameraSettings()
     sim: SimSettings = SimSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _takes_no_boolean(cls, given: dict[str, Any]) -> dict[str, Any]:
+        for table in (given, given.get("tool"), given.get("pace")):
+            refuse_booleans(table, table if isinstance(table, dict) else ())
+        return given
 
     @model_validator(mode="before")
     @classmethod
@@ -246,5 +259,5 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} must not hold a token; set WALLGRASP_TOKEN instead")
     for owner, name in (table, "data_dir"), (table, "weights"), (table.get("camera"), "recording"):
         if isinstance(owner, dict) and isinstance(owner.get(name), str):
-            owner[name] = path.parent / Path(owner[name]).expanduser()
+            owner[name] = path.parent / _at_home(owner[name])
     return table

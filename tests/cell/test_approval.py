@@ -125,6 +125,7 @@ def test_a_look_gone_stale_on_a_slow_disk_moves_nothing(bench, monkeypatch):
     monkeypatch.setattr(bench.history, "begin", lambda *run: (begin(*run), bench.time.advance(2)))
     assert bench.ended(bench.approve().id).state == "failed"
     assert bench.robot.on_travel.calls == 0
+    assert not bench.cell.describe().needs_recovery
 
 
 def test_an_arm_that_is_not_ready_refuses_in_its_own_words(bench):

@@ -103,15 +103,17 @@ def test_a_tool_that_is_moved_off_its_path_is_not_recovered(started, sim):
             cell.propose_recovery()
 
 
-def test_one_robots_way_out_is_neither_used_nor_erased_by_another(started, sim):
+def test_one_robots_latch_and_way_out_are_neither_used_nor_erased_by_another(started, sim):
     with started("ur") as cell:
         stop_a_grasp(cell, Phase.DESCEND)
     with started("sim") as cell:
+        assert cell.describe().latch is None
         cell.reset()
         with pytest.raises(UnsafeError, match="by hand"):
             cell.propose_recovery()
         cell.lay_scene(SimScene())
     with started("ur") as cell:
+        assert cell.describe().latch.cause == "stop"
         assert cell.describe().needs_recovery
 
 

@@ -29,6 +29,7 @@ def test_a_simulated_frame_is_written_and_predicted(wallgrasp, tmp_path):
         ("predict table --weights table/camera.json", "camera.json"),
         ("predict table --config missing.toml", "missing.toml"),
         ("frame --suite wavy", "wavy"),
+        ("frame table", "another frame"),
         ("serve --robot wavy", "'ur' or 'none'"),
         ("token --data-dir table/depth.png", "is a file"),
     ],

@@ -31,6 +31,7 @@ def test_a_killed_server_comes_back_latched_with_its_run_interrupted(tmp_path, w
         assert client.get("/state").status_code == 401
         client.headers["Authorization"] = f"Bearer {printed.strip()}"
         assert client.post("/reset").json()["mode"] == "idle"
+    assert not list(tmp_path.glob("*-wal")), "SIGTERM left records outside the database files"
 
 
 def test_a_taken_port_is_one_line(wallgrasp):

@@ -119,6 +119,13 @@ def test_nothing_crosses_a_keep_out_zone(zone_m, who):
     assert "keep-out zone" in reason
 
 
+@pytest.mark.parametrize(("x_m", "refused"), [(0.0, True), (0.6, False)])
+def test_a_keep_out_zone_counts_beyond_the_map(x_m, refused):
+    zone_m = rectangle(x_m, -0.55, 0.1, 0.1)  # The drop-off is at (-0.05, -0.52).
+    reason = objection(guard(box(), WALL, site=replace(CELL, keep_out_m=(zone_m,))))
+    assert ("keep-out zone" in (reason or "")) == refused
+
+
 def test_the_held_object_must_clear_what_the_tool_alone_would():
     passing = guard(box(), WALL, block(0.17, -0.05, (0.04, 0.04, 0.1)), site=CELL)
     assert objection(passing, travel_z_m=0.15).startswith("the held object would meet an obstacle")

@@ -81,6 +81,7 @@ REFUSALS = [
     (read_depth, picture(COLOR, "JPEG"), "JPEG"),
     (read_depth, picture(COLOR, "PNG"), "3 channels"),
     (read_depth, picture(COLOR, "TIFF"), "3 channels"),
+    (read_depth, picture(DEPTH, "TIFF", tiffinfo={274: 3}), "turned"),
     (read_depth, picture(COLOR, "PNG", "L"), "8-bit"),
     (read_depth, DEPTH_FILES["png"][:2000], "cut short"),
     (read_depth, DEPTH_FILES["tiff"][:2000], "cut short"),

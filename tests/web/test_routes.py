@@ -1,5 +1,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from io import BytesIO
 
 import httpx2
@@ -21,7 +23,12 @@ from wallgrasp.web.lane import MAX_PREDICTIONS
 
 FILES = {name.split(".")[0]: content for name, content in encode_frame(bare_table()).items()}
 SKIP_FIRST = json.dumps({"exclude": [{"x_m": 0.205, "y_m": 0.105, "angle_deg": 0}]})
-JSON = {"Content-Type": "application/json"}
+JSON = {"Content-Type": "Application/JSON"}
+FORM = "multipart/form-data"
+CUT_SHORT = {
+    "content": '--b\r\nContent-Disposition: form-data; name="options"\r\n\r\n{"apron_m": 0}\r\n',
+    "headers": {"Content-Type": f"{FORM}; boundary=b"},
+}
 
 
 def detail_of(response, status):
@@ -112,12 +119,16 @@ def test_an_upload_gets_none_of_the_cells_apron_and_leaves_no_trace(client, benc
         ("POST /sim/scene", {"content": r'{"\ud800": 1}', "headers": JSON}, 422, "body"),
         ("POST /sim/scene", {"data": {"suite": "low"}}, 415, "application/json"),
         ("POST /proposals", {"json": {"apron_m": 0.5}}, 422, "apron_m"),
+        ("POST /predict", {"json": {"apron_m": True}}, 422, "apron_m cannot be true"),
+        ("POST /predict", {"json": {"target_m": [0, False]}}, 422, "target_m cannot be true"),
         ("POST /proposals", {"files": FILES}, 422, "takes options"),
         ("POST /proposals", {"content": bytes(MAX_COMMAND_BYTES + 1)}, 413, "1 MiB"),
         ("POST /proposals", {"content": [bytes(MAX_COMMAND_BYTES), b"!"]}, 413, "limit"),
         ("POST /predict", {"headers": {"Content-Length": f"{MAX_UPLOAD_BYTES + 1}"}}, 413, "64"),
         ("POST /predict", {"content": FILES["depth"]}, 415, "multipart"),
-        ("POST /predict", {"headers": {"Content-Type": "multipart/form-data"}}, 400, "boundary"),
+        ("POST /predict", {"content": "x", "headers": {"Content-Type": FORM}}, 400, "boundary"),
+        ("POST /predict", CUT_SHORT, 400, "cut short"),
+        ("POST /proposals", CUT_SHORT, 400, "cut short"),
         ("POST /predict", {"files": {"depth": FILES["depth"]}}, 422, "camera is missing"),
         ("POST /predict", {"files": {"color": FILES["color"]}}, 422, "depth is missing"),
         ("POST /predict", {"files": FILES | {"colour": b""}}, 422, "'colour' is not a part"),
@@ -180,6 +191,24 @@ def test_an_upload_is_answered_while_the_cells_camera_hangs(client, app, bench):
         wait_until(lambda: app.state.service.camera_lane.occupied == MAX_PREDICTIONS)
         assert client.post("/predict", files=FILES).status_code == 200
         assert not any(call.done() for call in stuck)
+
+
+def test_a_stalled_upload_loses_its_place(address, app, monkeypatch):
+    monkeypatch.setattr("wallgrasp.web.parts.MAX_UPLOAD_S", 0.05)
+    with closing(HTTPConnection(address.removeprefix("http://"), timeout=PATIENCE_S)) as link:
+        link.request("POST", "/predict", b"{", BEARER | JSON | {"Content-Length": "100"})
+        assert link.getresponse().status == 408
+    assert app.state.service.lane.occupied == 0
+
+
+def test_whoever_was_signed_in_can_stop_after_the_disk_fails(stranger, bench, access):
+    token = access.issue_token()
+    signed_in = {"Authorization": f"Bearer {token}"}
+    assert stranger.get("/state", headers=signed_in).status_code == 200
+    access.close()
+    bench.history.close()
+    assert stranger.post("/stop", headers={"Authorization": "Bearer other"}).status_code == 503
+    assert stranger.post("/stop", headers=signed_in).json()["mode"] == "latched"
 
 
 def test_events_follow_the_state_until_the_token_is_replaced(address, bench, access):

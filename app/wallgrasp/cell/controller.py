@@ -55,7 +55,7 @@ class Cell:
         self.trail, self._health = Trail(history, rig.name), Health(rig.probes)
         self.closed = False
         self._new_id, self._lifetime_s = new_id, proposal_lifetime_s
-        self._state = machine.initial(history.recover(clock.now()))
+        self._state = machine.initial(history.recover(rig.name, clock.now()))
         self._scene: SimScene | None = None
         self._attempts: tuple[Attempt, ...] = ()
         self._turn, self._transition, self._latch_storage = Lock(), Lock(), Lock()
@@ -148,7 +148,7 @@ class Cell:
         """A full disk is only logged: it must not make a stop look as if it had failed."""
         with self._latch_storage:
             try:
-                self.history.set_latch(self._state.latch)
+                self.history.set_latch(self.rig.name, self._state.latch)
             except StorageError as error:
                 log.error("The latch was not stored. %s", error)
 
@@ -164,7 +164,7 @@ class Cell:
             sim.lay_scene(scene.suite, scene.seed)
             self._scene, self._attempts = scene, ()
             self._apply(machine.withdraw, "was voided by a new scene")
-            self.trail.clear()
+            self.trail.mark(None)
 
     @contextmanager
     def undisturbed(self) -> Iterator[None]:

@@ -63,6 +63,7 @@ class Execution:
         """Perform the Motion. Never raises, and leaves the arm at rest."""
         robot, motion, site = self.rig.require_robot(), self.plan.motion, self.rig.site
         legs: list[Leg] = []
+        earlier = self.trail.way_out
 
         def before_step(step: Step) -> None:
             pose = robot.state().tool_to_workspace
@@ -70,6 +71,7 @@ class Execution:
             self.trail.mark(way_out(motion, legs, site.pace))
             # The approval and the way out were stored after the look, and a disk can be slow.
             if len(legs) == 1 and (lateness := self._lateness(looked_s)):
+                self.trail.mark(earlier)
                 raise UnsafeError(f"Nothing moved: {lateness}.")
 
         try:
@@ -80,7 +82,7 @@ class Execution:
                 pose = robot.state().tool_to_workspace
                 self.trail.mark(WayOut(pose, pose, back, back))
             else:
-                self.trail.clear()
+                self.trail.mark(None)
             return Outcome(RunState.GRASPED if held else self.plan.ending)
         except HaltedError:
             return Outcome(RunState.STOPPED)

@@ -1,4 +1,4 @@
-"""What outlives the server: every run, the latch, and each robot's way out."""
+"""What outlives the server: every run, and each robot's latch and way out."""
 
 import sqlite3
 from datetime import datetime
@@ -24,9 +24,9 @@ MIGRATIONS = (
         motion TEXT NOT NULL
     );
     CREATE INDEX runs_by_state ON runs (state);
-    CREATE TABLE latch (only_row INTEGER PRIMARY KEY CHECK (only_row = 1), latch TEXT NOT NULL)
+    CREATE TABLE latches (robot TEXT PRIMARY KEY, latch TEXT);
+    CREATE TABLE ways_out (robot TEXT PRIMARY KEY, way_out TEXT)
     """,
-    "CREATE TABLE ways_out (robot TEXT PRIMARY KEY, way_out TEXT)",
 )
 
 INTERRUPTED = "The server went down during a run. Check the arm and the object, then reset."
@@ -41,8 +41,8 @@ class History:
     def close(self) -> None:
         self._database.close()
 
-    def recover(self, now: datetime) -> Latch | None:
-        """Mark the runs that a crash cut off, and return the latch that the cell starts with."""
+    def recover(self, robot: str, now: datetime) -> Latch | None:
+        """Mark the runs that a crash cut off, and return the latch that a robot starts with."""
         for (stored,) in self._database.read(
             "SELECT run FROM runs WHERE state = ?", RunState.RUNNING
         ):
@@ -51,8 +51,8 @@ class History:
                 Run.model_validate_json(stored).model_copy(update=ending),
                 Latch(cause="interrupted", detail=INTERRUPTED, since=now),
             )
-        rows = self._database.read("SELECT latch FROM latch")
-        return Latch.model_validate_json(rows[0][0]) if rows else None
+        rows = self._database.read("SELECT latch FROM latches WHERE robot = ?", robot)
+        return Latch.model_validate_json(rows[0][0]) if rows and rows[0][0] else None
 
     def begin(self, run: Run, motion: Motion) -> None:
         """Store an approval and exactly what was approved. It is on the disk when this returns."""
@@ -71,14 +71,11 @@ class History:
                 (run.state, run.model_dump_json(), run.id),
             )
             if latch:
-                _write_latch(connection, latch)
+                _write_latch(connection, run.robot, latch)
 
-    def set_latch(self, latch: Latch | None) -> None:
+    def set_latch(self, robot: str, latch: Latch | None) -> None:
         with self._database.transaction() as connection:
-            if latch:
-                _write_latch(connection, latch)
-            else:
-                connection.execute("DELETE FROM latch")
+            _write_latch(connection, robot, latch)
 
     def way_out(self, robot: str) -> str | None:
         rows = self._database.read("SELECT way_out FROM ways_out WHERE robot = ?", robot)
@@ -111,5 +108,7 @@ class History:
         raise NotFoundError("There is no such run. GET /runs lists them.")
 
 
-def _write_latch(connection: sqlite3.Connection, latch: Latch) -> None:
-    connection.execute("REPLACE INTO latch VALUES (1, ?)", (latch.model_dump_json(),))
+def _write_latch(connection: sqlite3.Connection, robot: str, latch: Latch | None) -> None:
+    connection.execute(
+        "REPLACE INTO latches VALUES (?, ?)", (robot, latch and latch.model_dump_json())
+    )

@@ -38,11 +38,7 @@ class Trail:
         self.way_out = _Stored.model_validate_json(stored).way_out() if stored else None
         """From the step last begun. None once a Motion has ended at park."""
 
-    def mark(self, way_out: WayOut) -> None:
-        """Before each step. It is on the disk when this returns."""
-        self._history.set_way_out(self._robot, _Stored.of(way_out).model_dump_json())
+    def mark(self, way_out: WayOut | None) -> None:
+        """Before each step, and with None at park. It is on the disk when this returns."""
+        self._history.set_way_out(self._robot, way_out and _Stored.of(way_out).model_dump_json())
         self.way_out = way_out
-
-    def clear(self) -> None:
-        self._history.set_way_out(self._robot, None)
-        self.way_out = None

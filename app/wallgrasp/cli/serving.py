@@ -1,5 +1,8 @@
 """wallgrasp serve and wallgrasp token."""
 
+import shlex
+import signal
+import sys
 from typing import Annotated
 
 import typer
@@ -34,36 +37,47 @@ def serve(
     from wallgrasp.web.app import create_app
     from wallgrasp.web.server import Server, listen
 
+    # uvicorn raises the signal again as it ends, and by default that would close nothing.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with (
         sole_use(settings.data_dir),
         open_access(settings.data_dir) as access,
         open_guided_cell(settings) as (cell, guide),
         listen(settings.host, settings.port) as listener,
     ):
-        address = _address(settings.host, listener.getsockname()[1])
+        port = listener.getsockname()[1]
+        address = _address(settings.host, port)
         typer.echo(f"wallgrasp is serving at {address} (robot: {settings.robot})")
         typer.echo(f"Data is kept in {settings.data_dir}")
         if settings.token:
             access.adopt_token(settings.token.get_secret_value())
             typer.echo("Sign in with the token in WALLGRASP_TOKEN.")
         elif access.has_token():
-            typer.echo("If you have lost your sign-in, `wallgrasp token` makes a new one.")
+            flags = shlex.join(
+                ["--data-dir", str(settings.data_dir.resolve()), "--port", str(port)]
+            )
+            typer.echo(f"If you have lost your sign-in, run: wallgrasp token {flags}")
         else:
             typer.echo(f"Sign in (shown only once): {address}/#token={access.issue_token()}")
         app = create_app(cell, access, (settings.host, *settings.allowed_hosts), guide)
         Server(app, cell).run([listener])
 
 
-def token(data_dir: DataDir = None, config: Config = None) -> None:
+def token(
+    data_dir: DataDir = None,
+    config: Config = None,
+    port: Annotated[int | None, typer.Option(help="The server's, for the sign-in link.")] = None,
+) -> None:
     """Print a new operator's token. The last one stops working, even in a running server."""
     from wallgrasp.cli.storage import open_access
     from wallgrasp.settings import load_settings
 
-    settings = load_settings(config, data_dir=data_dir)
+    settings = load_settings(config, data_dir=data_dir, port=port)
     with open_access(settings.data_dir) as access:
         issued = access.issue_token()
     # Only the token goes to standard output, so that TOKEN=$(wallgrasp token) works.
     typer.echo(issued)
+    typer.echo(f"This is now the token of the cell whose data is in {settings.data_dir}", err=True)
     typer.echo(f"Sign in: {_address(settings.host, settings.port)}/#token={issued}", err=True)
 
 

@@ -5,15 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import shapely
 
 from wallgrasp.geometry.arrays import Transform, Vector
 from wallgrasp.geometry.motion import Grip, Motion, Phase, Push, Shift, Step, Travel
 from wallgrasp.geometry.poses import at_height, facing, shifted
 from wallgrasp.geometry.sag import Action
 from wallgrasp.guard import bodies
-from wallgrasp.guard.obstacles import Obstacles, find_obstacles
+from wallgrasp.guard.obstacles import SIDE_MARGIN_M, Obstacles, find_obstacles
 from wallgrasp.guard.pushing import push_objection
-from wallgrasp.guard.sweep import first_hit
+from wallgrasp.guard.sweep import first_hit, ground_covered
 from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import Target
 
@@ -143,3 +144,8 @@ def _sweep(
             f"{what} would meet {obstacles.name(hit_m, target_counts)} at "
             f"({hit_m[0]:.2f}, {hit_m[1]:.2f}) m during '{phase}'"
         )
+    # The map holds only its own part of a zone, and the way to the stations leaves the map.
+    if vouched_for and (zones_m := obstacles.scene.site.keep_out_m):
+        ground = ground_covered(points_m, here.pose, end, here.slack_m)
+        if shapely.dwithin([*map(shapely.Polygon, zones_m)], ground, SIDE_MARGIN_M).any():
+            raise _RefusalError(f"{what} would meet a keep-out zone during '{phase}'")

@@ -1,15 +1,18 @@
 """Moves a cloud of points over a height field and finds where it first dips in."""
 
 import math
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
+import shapely
 
 from wallgrasp.geometry.arrays import Field, Points, Transform, Vector
 from wallgrasp.geometry.compiled import compiled
 from wallgrasp.geometry.grid import MAP_GRID
 from wallgrasp.geometry.poses import between, turn_between
 from wallgrasp.guard.bodies import SPACING_M
+from wallgrasp.perception import masks
 
 TURN_STEP_RAD = math.radians(2)
 """Turns the far end of the tool or of a held object by about `SPACING_M`."""
@@ -31,15 +34,30 @@ def first_hit(
     The whole move may be displaced by any part of `slack_m`. Off the map the field is `beyond_m`
     high, and no point goes below `floor_m`.
     """
-    poses = [start, end]
-    if (start[:3, :3] * end[:3, :3]).sum() < 3 - 1e-4:
-        pieces = math.ceil(np.linalg.norm(turn_between(start, end)) / TURN_STEP_RAD)
-        poses = [between(start, end, piece / pieces) for piece in range(pieces + 1)]
-    for before, after in pairwise(poses):
+    for before, after in _pieces(start, end):
         x_m, y_m = _slide(points_m, before, after, slack_m, field_m, beyond_m, floor_m)
         if not math.isnan(x_m):
             return np.array([x_m, y_m])
     return None
+
+
+def ground_covered(
+    points_m: Points, start: Transform, end: Transform, slack_m: Vector
+) -> shapely.Geometry:
+    """All that the points pass over in such a move, on the map or off it."""
+    hulls = []
+    for poses in _pieces(start, end):
+        seen_m = np.vstack([points_m @ pose[:2, :3].T + pose[:2, 3] for pose in poses])
+        hulls.append(shapely.Polygon(masks.hull(np.vstack([seen_m, seen_m + slack_m[:2]]))))
+    return shapely.GeometryCollection(hulls)
+
+
+def _pieces(start: Transform, end: Transform) -> Iterable[tuple[Transform, Transform]]:
+    """The move in parts that each turn too little to matter."""
+    if (start[:3, :3] * end[:3, :3]).sum() >= 3 - 1e-4:
+        return [(start, end)]
+    count = math.ceil(np.linalg.norm(turn_between(start, end)) / TURN_STEP_RAD)
+    return pairwise(between(start, end, piece / count) for piece in range(count + 1))
 
 
 @compiled

@@ -10,7 +10,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
+from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
 from wallgrasp.geometry.arrays import Rgb
 from wallgrasp.perception.frame import Frame
@@ -93,8 +93,12 @@ def encode_frame(frame: Frame) -> dict[str, bytes]:
 
 
 def save_frame(frame: Frame, folder: Path) -> list[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
+    """Refuses to replace, or to mix with, another frame."""
     files = {folder / name: content for name, content in encode_frame(frame).items()}
+    for path in (*folder.glob("depth.*"), *folder.glob("color.*"), *folder.glob("camera.json")):
+        if path.read_bytes() != files.get(path):
+            raise InputError(f"{path} belongs to another frame; name an empty folder")
+    folder.mkdir(parents=True, exist_ok=True)
     for path, content in files.items():
         path.write_bytes(content)
     return list(files)
@@ -146,6 +150,8 @@ def _read_tiff(data: bytes) -> NDArray[Any]:
     _refuse_oversize("depth", tags[TiffImagePlugin.IMAGEWIDTH], tags[TiffImagePlugin.IMAGELENGTH])
     tile = tags.get(TiffImagePlugin.TILEWIDTH, 1), tags.get(TiffImagePlugin.TILELENGTH, 1)
     _refuse_oversize("a tile of depth", *tile)
+    if tags.get(ExifTags.Base.Orientation, 1) != 1:
+        raise InputError("depth is tagged as turned or mirrored; save it as the camera took it")
     depth = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
     if depth is None:
         raise ValueError("OpenCV could not decode it")

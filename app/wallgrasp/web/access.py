@@ -8,6 +8,7 @@ from pathlib import Path
 
 from wallgrasp.cell.clock import Clock
 from wallgrasp.cell.database import Database
+from wallgrasp.cell.errors import StorageError
 
 MIGRATIONS = (
     """
@@ -36,12 +37,16 @@ class Session:
 
 
 class Access:
-    """Reads the file on every call, so `wallgrasp token` takes effect in a running server."""
+    """Reads the file on every call, so `wallgrasp token` takes effect in a running server.
+
+    If the file fails, its last answer stands: a broken disk must not take Stop from an operator.
+    """
 
     def __init__(self, path: Path, clock: Clock) -> None:
         self._database = Database(path, MIGRATIONS)
         self._clock = clock
         self._given_digest: str | None = None
+        self._last_known: dict[str, str] = {}
 
     def close(self) -> None:
         self._database.close()
@@ -83,18 +88,30 @@ class Access:
             connection.execute("DELETE FROM sessions WHERE digest = ?", (session.digest,))
 
     def session_holder(self, session: Session) -> str | None:
-        rows = self._database.read(
+        token_digest = self._look_up(
             "SELECT token_digest FROM sessions WHERE digest = ? AND ends > ?",
             session.digest,
             self._clock.now().timestamp(),
         )
-        return self._holder(rows[0][0]) if rows else None
+        return token_digest and self._holder(token_digest)
 
     def _holder(self, digest: str) -> str | None:
         if self._given_digest and secrets.compare_digest(digest, self._given_digest):
             return OPERATOR
-        rows = self._database.read("SELECT name FROM tokens WHERE digest = ?", digest)
-        return rows[0][0] if rows else None
+        return self._look_up("SELECT name FROM tokens WHERE digest = ?", digest)
+
+    def _look_up(self, query: str, digest: str, *parameters: object) -> str | None:
+        try:
+            rows = self._database.read(query, digest, *parameters)
+        except StorageError:
+            if digest not in self._last_known:
+                raise
+        else:
+            if rows:
+                self._last_known[digest] = rows[0][0]
+            else:
+                self._last_known.pop(digest, None)
+        return self._last_known.get(digest)
 
 
 def _digest(secret: str) -> str:

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from anyio import move_on_after
 from fastapi import HTTPException, Request
+from python_multipart.multipart import parse_options_header
 
 from wallgrasp.perception.files import read_frame
 from wallgrasp.perception.frame import Frame
@@ -12,7 +14,8 @@ from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.options import Options
 
 MAX_PARTS = 16
-FORMS = ("multipart/form-data", "application/x-www-form-urlencoded")
+MAX_UPLOAD_S = 30
+FORMS = (b"multipart/form-data", b"application/x-www-form-urlencoded")
 PICTURES = ("depth", "color")
 DESCRIPTIONS = {
     "depth": "16-bit PNG, TIFF or .npy. Zero, NaN and infinity mean missing.",
@@ -24,12 +27,15 @@ DESCRIPTIONS = {
 
 async def read_parts(request: Request, names: tuple[str, ...]) -> dict[str, bytes]:
     """A JSON body stands for the `options` part. Nothing that was sent is ever ignored."""
-    media_type = request.headers.get("content-type", "").partition(";")[0].strip()
-    if media_type not in FORMS:
-        body = await request.body()
-        if body and media_type != "application/json":
+    media_type, details = parse_options_header(request.headers.get("content-type"))
+    body = await _body(request)
+    if media_type.lower() not in FORMS:
+        if body and media_type.lower() != b"application/json":
             raise HTTPException(415, "Send multipart/form-data, or options as application/json.")
         return {"options": body} if body else {}
+    # The parser drops an unfinished part without a word, and what is left is another question.
+    if (boundary := details.get(b"boundary")) and body.rfind(b"--" + boundary + b"--") < 0:
+        raise HTTPException(400, "The body was cut short: it lacks its closing boundary.")
 
     parts: dict[str, bytes] = {}
     async with request.form(max_files=MAX_PARTS, max_fields=MAX_PARTS) as form:
@@ -42,6 +48,18 @@ async def read_parts(request: Request, names: tuple[str, ...]) -> dict[str, byte
                 raise InputError(f"{name} came as text; send it as a file (curl: -F {name}=@FILE)")
             parts[name] = part.encode() if isinstance(part, str) else await part.read()
     return parts
+
+
+def has_body(request: Request) -> bool:
+    headers = request.headers
+    return "transfer-encoding" in headers or headers.get("content-length", "0") != "0"
+
+
+async def _body(request: Request) -> bytes:
+    """A stalled upload must not keep its place in the lane for ever."""
+    with move_on_after(MAX_UPLOAD_S):
+        return await request.body()
+    raise HTTPException(408, f"The body took over {MAX_UPLOAD_S} s to arrive. Send it again.")
 
 
 def options_in(parts: Mapping[str, bytes]) -> Options:

@@ -1,12 +1,24 @@
 """What all models of callers' input share."""
 
+from collections.abc import Iterable
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from wallgrasp.wire.errors import InputError, describe_faults
 
 MAX_JSON_BYTES = 256 * 1024
+
+
+def refuse_booleans(table: object, names: Iterable[str]) -> None:
+    """pydantic takes true for 1, so that `apron_m = true` would declare a metre clear."""
+    for name in names:
+        if isinstance(table, dict) and _holds_a_boolean(table.get(name)):
+            raise ValueError(f"{name} cannot be true or false")
+
+
+def _holds_a_boolean(value: object) -> bool:
+    return any(map(_holds_a_boolean, value)) if isinstance(value, list) else isinstance(value, bool)
 
 
 class Input(BaseModel):
@@ -15,6 +27,13 @@ class Input(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _takes_no_boolean_for_a_number(cls, given: object) -> object:
+        fields = cls.model_fields
+        refuse_booleans(given, (name for name in fields if fields[name].annotation is not bool))
+        return given
 
     @classmethod
     def read(cls, document: bytes, name: str) -> Self:

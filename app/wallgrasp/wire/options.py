@@ -56,7 +56,24 @@ class Tried(Input):
         return Action(self.x_m, self.y_m, math.radians(self.angle_deg))
 
 
-class Options(Input):
+class Declarations(Input):
+    """What a request or the settings may say about a site."""
+
+    apron_m: Apron | None = None
+    """How far around the workspace unseen space is declared clear."""
+    fixtures: Annotated[tuple[FixtureSpec, ...], Field(max_length=32)] | None = None
+    """If given, only these count as walls, seen or not."""
+
+    def applied_to(self, site: Site) -> Site:
+        """The site with these declarations' apron and fixtures, where it gives any."""
+        if self.apron_m is not None:
+            site = replace(site, apron_m=self.apron_m)
+        if self.fixtures is not None:
+            site = replace(site, fixtures=tuple(spec.to_fixture() for spec in self.fixtures))
+        return site
+
+
+class Options(Declarations):
     """The `options` of a request."""
 
     angles_deg: Annotated[tuple[Degrees, ...], Field(min_length=1, max_length=MAX_DIRECTIONS)] = (
@@ -67,10 +84,6 @@ class Options(Input):
     """A point on the wanted object. Without it, the most promising object is taken."""
     q_maps: bool = True
     """Whether the answer carries the Q maps."""
-    apron_m: Apron | None = None
-    """How far around the workspace unseen space is declared clear."""
-    fixtures: Annotated[tuple[FixtureSpec, ...], Field(max_length=32)] | None = None
-    """If given, only these count as walls, seen or not."""
     exclude: Annotated[tuple[Tried, ...], Field(max_length=256)] = ()
     """Actions already tried: nothing close to them is proposed."""
 
@@ -80,11 +93,3 @@ class Options(Input):
         if len({angle % 360 for angle in angles_deg}) < len(angles_deg):
             raise ValueError("a direction is listed twice")
         return angles_deg
-
-    def applied_to(self, site: Site) -> Site:
-        """The site with this request's apron and fixtures, where it gives any."""
-        if self.apron_m is not None:
-            site = replace(site, apron_m=self.apron_m)
-        if self.fixtures is not None:
-            site = replace(site, fixtures=tuple(spec.to_fixture() for spec in self.fixtures))
-        return site

@@ -87,7 +87,7 @@ class Guide:
                 draft = self._with_saved_arm(draft)
             if hardware.hands:
                 hardware.hands.begin()
-                self._cell.trail.clear()
+                self._cell.trail.mark(None)
             self._adopt(draft)
 
     def discard(self) -> None:
@@ -140,7 +140,7 @@ class Guide:
                     "The arm or the camera is not the one that this calibration began with. "
                     "Connect that one, or discard the calibration."
                 )
-            self._cell.trail.clear()  # It is in the coordinates of the calibration before.
+            self._cell.trail.mark(None)  # It is in the coordinates of the calibration before.
             self._store(calibration)
 
     def propose_activation(self) -> Proposal:

@@ -4,7 +4,7 @@ from functools import partial
 
 from fastapi import APIRouter, Request, Response
 
-from wallgrasp.web.parts import documented, frame_in, has_frame, options_in, read_parts
+from wallgrasp.web.parts import documented, frame_in, has_body, has_frame, options_in, read_parts
 from wallgrasp.web.service import Served, Service
 from wallgrasp.wire.prediction import Prediction
 
@@ -19,8 +19,10 @@ async def predict(request: Request, service: Served) -> Response:
 
     Never moves the robot, and stores nothing.
     """
-    with service.lane.place():
-        parts = await read_parts(request, PARTS)
+    parts: dict[str, bytes] = {}
+    if has_body(request):
+        with service.lane.place():
+            parts = await read_parts(request, PARTS)
     lane = service.lane if has_frame(parts) else service.camera_lane
     with lane.place():
         answer = await lane.run(partial(_predict, service, parts))
