@@ -1,8 +1,9 @@
 """The emulated cell and its Motions, for the tests of drivers and devices."""
 
+import platform
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from importlib.util import find_spec
 from threading import Event
 
 import pytest
@@ -25,7 +26,8 @@ SCENE = "low", 0
 """One shovel along x, through its object's centre, grasps it."""
 
 needs_hardware_libraries = pytest.mark.skipif(
-    not (find_spec("rtde_control") and find_spec("pyrealsense2")),
+    (sys.platform, platform.machine()) not in (("linux", "x86_64"), ("win32", "AMD64"))
+    or sys.version_info >= (3, 13),
     reason="ur-rtde and pyrealsense2 have wheels only for x86-64 Linux and Windows, to Python 3.12",
 )
 
@@ -59,9 +61,9 @@ def run(robot, motion, halt=None, **hooks):
 
 
 @contextmanager
-def paused_in(cell, motion, halt=None):
+def paused_in(cell, motion, halt=None, after_s=0.4):
     """Yields the run's future, with the emulator's clock stopped and the arm at full speed."""
-    cell.emulator.pause_after(0.4)
+    cell.emulator.pause_after(after_s)
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(run, cell.robot, motion, halt)
         try:

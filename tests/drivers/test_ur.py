@@ -116,6 +116,26 @@ def test_a_motion_can_activate_the_gripper(emulated):
     emulated.emulator.inject(Fault.GRIPPER_INACTIVE)
     run(emulated.robot, Motion((Activate(Phase.PARK),)))
     assert run(emulated.robot, grasp_motion())
+    assert emulated.emulator.truth().peak_force_n < 50
+
+
+def test_a_halt_ends_an_activations_stroke(emulated):
+    halt, emulator = Event(), emulated.emulator
+    emulator.inject(Fault.GRIPPER_INACTIVE)
+    with paused_in(emulated, Motion((Activate(Phase.PARK),)), halt, 0.1) as running:
+        halt.set()
+    with pytest.raises(HaltedError):
+        running.result(PATIENCE_S)
+    until_s = emulator.truth().time_s + 2
+    wait_until(lambda: emulator.truth().time_s > until_s, 0.1)
+    assert 0.01 < emulator.truth().opening_m < 0.08
+
+
+def test_a_tcp_left_by_another_program_is_not_taken_for_exact(emulated):
+    run(emulated.robot, hop((0.01, 0, 0)))
+    assert emulated.robot.posture().exact
+    with closing(UrRobot(emulated.robot.controller, emulated.robot.arm, SITE)) as restarted:
+        assert not restarted.posture().exact
 
 
 def test_a_low_speed_slider_stretches_the_deadline(emulated):

@@ -30,6 +30,7 @@ CARRYING = (Phase.BACK_OUT, Phase.CARRY, Phase.SET_DOWN)
 TABLE = {
     # The fault: the phase taken by default, and the cause and the next step that must be shown.
     Fault.LINK_CLOSED: (Phase.APPROACH, "closed the link", "Check the cable"),
+    Fault.CONTROL_CLOSED: (Phase.APPROACH, "closed the link", "Check the cable"),
     Fault.LINK_SILENT: (Phase.DESCEND, "went silent", "Check the cable"),
     Fault.PROTECTIVE_STOP: (Phase.SHOVEL, "protective stop", "unlock it at the pendant"),
     Fault.EMERGENCY_STOP: (Phase.LIFT, "emergency stop", "Release it"),

@@ -68,7 +68,8 @@ class Execution:
         def before_step(step: Step) -> None:
             pose = robot.state().tool_to_workspace
             legs.append(Leg(step, pose, furthest(step, pose, site.tool)))
-            self.trail.mark(way_out(motion, legs, site.pace))
+            if motion.travels:
+                self.trail.mark(way_out(motion, legs, site.pace))
             # The approval and the way out were stored after the look, and a disk can be slow.
             if len(legs) == 1 and (lateness := self._lateness(looked_s)):
                 self.trail.mark(earlier)

@@ -6,6 +6,8 @@ from enum import StrEnum
 class Fault(StrEnum):
     LINK_CLOSED = "link_closed"
     """Every socket drops, and the controller goes on listening: ur_rtde's worst case."""
+    CONTROL_CLOSED = "control_closed"
+    """Only the socket that carries commands drops."""
     LINK_SILENT = "link_silent"
     PROTECTIVE_STOP = "protective_stop"
     EMERGENCY_STOP = "emergency_stop"

@@ -38,7 +38,7 @@ class Network:
     @property
     def controlled(self) -> bool:
         """Whether a client owns the input registers."""
-        return any(client.session and client.session.inputs for client in self._clients.values())
+        return bool(self._controlling())
 
     def wait(self, timeout_s: float) -> list[socket.socket]:
         """The sockets to `serve`. Unlike the rest, it needs no lock."""
@@ -61,6 +61,14 @@ class Network:
     def drop_all(self) -> None:
         for connection in list(self._clients):
             self._drop(connection)
+
+    def drop_control(self) -> None:
+        for connection in self._controlling():
+            self._drop(connection)
+
+    def _controlling(self) -> list[socket.socket]:
+        clients = self._clients.items()
+        return [link for link, client in clients if client.session and client.session.inputs]
 
     def _accept(self, listener: socket.socket) -> None:
         controller, (connection, _) = self._controller, listener.accept()

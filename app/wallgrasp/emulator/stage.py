@@ -116,6 +116,8 @@ class Stage:
             match fault:
                 case Fault.LINK_CLOSED:
                     self.network.drop_all()
+                case Fault.CONTROL_CLOSED:
+                    self.network.drop_control()
                 case Fault.LINK_SILENT:
                     self.network.silent = True
                 case Fault.PROTECTIVE_STOP:

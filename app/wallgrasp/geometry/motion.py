@@ -94,6 +94,12 @@ class Motion:
     start: Transform | None = None
     """Where the tool must be when it begins. None means at park, with the fingers open."""
 
+    @property
+    def travels(self) -> bool:
+        """Whether the arm moves, and not only the fingers."""
+        steps = (*self.steps, *self.if_held, *self.if_empty)
+        return any(isinstance(step, Travel) for step in steps)
+
 
 def closing_stages(tool: Tool, pose: Transform) -> list[tuple[Vector, float]]:
     """How a `Grip` closes: pairs of a retreat to make, then an opening to close to.

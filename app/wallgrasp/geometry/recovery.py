@@ -71,11 +71,13 @@ def recovery(steps: tuple[Step, ...], pose: Transform, pace: Pace) -> Motion:
     index, first = next(((k, s) for k, s in enumerate(slow) if isinstance(s, Travel)), (0, None))
     if isinstance(first, Move):
         # An arm zeroes its force as it starts, so leaving a contact feels like making one. That
-        # ends a Push harmlessly, where it would be a fault in a Move.
+        # ends a Push harmlessly, where it would be a fault in a Move. Its limit adds to the Move's.
         to = first.destination(pose)
         eased = between(pose, to, EASE_M / max(length_m(pose, to), EASE_M))
         slow[index : index + 1] = (
-            Push(first.phase, eased, pace.touch_m_s, first.force_limit_n),
+            Push(
+                first.phase, eased, pace.touch_m_s, max(first.force_limit_n / 2, pace.touch_limit_n)
+            ),
             replace(first, to=to),
         )
     return Motion((*slow, WAKE), start=pose)

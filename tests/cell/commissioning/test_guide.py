@@ -95,6 +95,7 @@ def test_a_real_cell_is_unlocked_by_calibrating_saving_and_a_touch_test(hardware
 
     with service_on(real, tmp_path) as restarted:
         assert "not parked" in restarted.refusal("POST", "/proposals")
+        assert "Recover it first" in restarted.refusal("POST", "/proposals/activation")
         assert restarted.run("park").state == "done"
         assert restarted.ask("POST", "/proposals")["approvable"]
         assert "Guide a real arm" in restarted.refusal("POST", "/sim/hand", {"do": "park"})

@@ -11,7 +11,7 @@ import numpy as np
 from wallgrasp.cell.commissioning.placing import USUAL_TRAVEL_M
 from wallgrasp.cell.errors import UnsafeError
 from wallgrasp.cell.proposals import Plan
-from wallgrasp.cell.recovering import plan_recovery
+from wallgrasp.cell.recovering import may_hold, plan_recovery
 from wallgrasp.cell.rig import Rig
 from wallgrasp.geometry.arm import arm_objection
 from wallgrasp.geometry.arrays import Transform, Vector
@@ -33,9 +33,14 @@ NEAR_STATION_M = 0.15
 """Teaching a station vouches for this much space around it."""
 
 
-def plan_activation(rig: Rig) -> Plan:
+def plan_activation(rig: Rig, way_out: WayOut | None) -> Plan:
     """It needs no calibration, and so can take no look: the arm does not travel."""
     pose = rig.require_robot().state().tool_to_workspace
+    if rig.site.stations and way_out and way_out.covers(pose):
+        raise UnsafeError(
+            "The last run left the tool where the fingers may have no room. Recover it first: "
+            "that activates the gripper at park."
+        )
     return Plan(
         Motion((Activate(Phase.RELEASE),), start=pose),
         "Activate the gripper if it needs it, and open it. The arm stays still, but the fingers "
@@ -45,11 +50,16 @@ def plan_activation(rig: Rig) -> Plan:
 
 def plan_park(rig: Rig, way_out: WayOut | None, joints_rad: Angles) -> Plan:
     """Back along a path already checked if the tool is on one; or else up, across and down."""
-    site, pose = _slowed(rig.site), rig.require_robot().state().tool_to_workspace
+    site, state = _slowed(rig.site), rig.require_robot().state()
     assert site.stations
-    park = site.stations.park
+    pose, park = state.tool_to_workspace, site.stations.park
     if coincide(pose, park) or (way_out and way_out.covers(pose)):
         return plan_recovery(rig, way_out)
+    if may_hold(state, site.tool):
+        raise UnsafeError(
+            "The fingers may be holding something, which no check would cover. Take it out by "
+            "hand, and open them with Activate gripper."
+        )
     on_map = np.abs(pose[:2, 3] - WORKSPACE_M / 2).max() < MAP_GRID.cells * MAP_GRID.cell_m / 2
     nearest_m = min(math.dist(pose[:2, 3], at[:2, 3]) for at in (park, site.stations.drop_off))
     if not on_map and nearest_m > NEAR_STATION_M:

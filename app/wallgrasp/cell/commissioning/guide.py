@@ -109,6 +109,11 @@ class Guide:
                 raise ConflictError("The fingers are not fully open. Activate the gripper first.")
             if not coincide(before.flange_to_base, after.flange_to_base, STILL_M):
                 raise ConflictError("The arm was moving. Let go of it, then record the pose.")
+            if not after.exact:
+                raise ConflictError(
+                    "The controller still has the TCP of an earlier run. Set the pendant's TCP to "
+                    "all zeros, or approve Activate gripper, which sets a known one."
+                )
             pose = TaughtPose(
                 flange_to_base=after.flange_to_base.tolist(), joints_rad=after.joints_rad.tolist()
             )
@@ -147,7 +152,7 @@ class Guide:
         def plan() -> Plan:
             if not (self._draft.payload if self._draft else self._saved):
                 raise ConflictError("The arm must know its payload first. Set it in a calibration.")
-            return errands.plan_activation(self._cell.rig)
+            return errands.plan_activation(self._cell.rig, self._cell.trail.way_out)
 
         return self._cell.propose_plan(Kind.ACTIVATION, plan)
 

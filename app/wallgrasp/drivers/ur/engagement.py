@@ -4,7 +4,7 @@ import numpy as np
 
 from wallgrasp.devices.faults import RobotError
 from wallgrasp.drivers.ur.frames import from_ur, tcp_pose, tcp_to_flange, to_ur
-from wallgrasp.drivers.ur.messages import Engage, Reading
+from wallgrasp.drivers.ur.messages import Engage, Reading, Six
 from wallgrasp.geometry.arm import Arm, arm_objection
 from wallgrasp.geometry.arrays import Transform
 from wallgrasp.geometry.kinematics import Angles, branch_of, link_frames
@@ -32,6 +32,23 @@ def engagement(motion: Motion, arm: Arm, site: Site, joints_rad: Angles) -> Enga
             f"A CB3 arm cannot feel {least_n:g} N. Set every force limit under [pace] to at "
             f"least {CB3_LEAST_FORCE_N:g}."
         )
+    poses = _checked_poses(motion, arm, site, joints_rad) if motion.travels else []
+    closes = any(isinstance(step, Grip) and step.close for step in steps)
+    return Engage(
+        tcp=to_ur(tcp_to_flange(arm)),
+        payload_kg=arm.payload_kg,
+        payload_centre_m=arm.payload_centre_m,
+        poses=poses,
+        has_local_mode=not arm.is_cb3,
+        needs_gripper=closes and not any(isinstance(step, Activate) for step in steps),
+        from_park=motion.start is None,
+        ceiling_n=CEILING_SHARE * site.pace.move_limit_n,
+    )
+
+
+def _checked_poses(
+    motion: Motion, arm: Arm, site: Site, joints_rad: Angles
+) -> list[tuple[str, Six]]:
     park_rad = arm.park_joints_rad
     if park_rad is not None and branch_of(arm.links, joints_rad) != branch_of(arm.links, park_rad):
         raise RobotError(
@@ -47,17 +64,7 @@ def engagement(motion: Motion, arm: Arm, site: Site, joints_rad: Angles) -> Enga
         for route in routes(motion, start, site.tool, CHECK_SPACING_M)
         for phase, pose in route
     }
-    closes = any(isinstance(step, Grip) and step.close for step in steps)
-    return Engage(
-        tcp=to_ur(tcp_to_flange(arm)),
-        payload_kg=arm.payload_kg,
-        payload_centre_m=arm.payload_centre_m,
-        poses=list(poses.values()),
-        has_local_mode=not arm.is_cb3,
-        needs_gripper=closes and not any(isinstance(step, Activate) for step in steps),
-        from_park=motion.start is None,
-        ceiling_n=CEILING_SHARE * site.pace.move_limit_n,
-    )
+    return list(poses.values())
 
 
 def flange_to_base(reading: Reading, arm: Arm, tcps: list[Transform]) -> Transform:

@@ -46,7 +46,11 @@ def activate(loop: Loop, ceiling_n: float) -> bool:
         gripper.order("ACT 0 ATR 0")
         _await(loop, lambda fingers: fingers.activation == RESET, STROKE_S, ceiling_n)
         gripper.order("ACT 1")
-        _await(loop, lambda fingers: fingers.ready, SLOW_STROKE_S, ceiling_n)
+        try:
+            _await(loop, lambda fingers: fingers.ready, SLOW_STROKE_S, ceiling_n)
+        except BaseException:
+            gripper.order("ACT 0")  # The stroke heeds no GTO.
+            raise
         loop.gripper_must_be_ready = True
     return grip(loop, 1.0, ceiling_n)
 

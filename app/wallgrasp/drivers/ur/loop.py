@@ -38,7 +38,7 @@ def fault_in(sample: Sample) -> str | None:
 
 
 class Loop:
-    """Owns the control object, which only one thread may ever touch."""
+    """Owns the control object, which only one thread may ever command."""
 
     def __init__(
         self,
@@ -73,6 +73,7 @@ class Loop:
                 f"The arm refused control ({' '.join(str(error).split())}). Check that it is in "
                 "remote control, with EtherNet/IP and PROFINET off and no other RTDE client."
             ) from error
+        telemetry.links.append(self.control)
         self.require(self.control.setWatchdog(WATCHDOG_HZ))
 
     @property
@@ -156,6 +157,7 @@ class Loop:
             self._blame(causes.PROGRAM_ENDED)
 
     def _feed(self) -> None:
+        self._telemetry.require_links()  # A kick on a dead link would reconnect it.
         # One kick a sample: if the samples stop coming, so do the kicks, and the arm stops.
         self.control.kickWatchdog()
         self.sample = self._telemetry.next()

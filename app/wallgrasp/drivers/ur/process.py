@@ -68,7 +68,7 @@ def main(controller: Controller, parent: Parent) -> None:
     finally:
         # Whatever ended it, the parent's death included. The first fault is the one to report.
         with suppress(RobotError, OSError):
-            gripper.poll()
+            gripper.flush()
         with suppress(RobotError, OSError):
             loop.end()
     parent.send(Done(loop.reading()))
@@ -118,7 +118,7 @@ def _perform(loop: Loop, request: object, engagement: ask.Engage, unloaded: bool
         case ask.Grip():
             return gripping.grip(loop, request.open_share, ceiling_n)
         case ask.Activate():
-            return gripping.activate(loop, ceiling_n)
+            return gripping.activate(loop, engagement.ceiling_n)
         case ask.Guard():
             loop.least_open_share = request.least_open_share
     loop.turn()

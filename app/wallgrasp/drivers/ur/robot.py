@@ -36,6 +36,8 @@ SLIP_M = 0.008
 class Posture:
     flange_to_base: Transform
     joints_rad: Angles
+    exact: bool
+    """False if the active TCP, left by an earlier program, was only guessed to within 8 mm."""
 
 
 class UrRobot:
@@ -63,6 +65,7 @@ class UrRobot:
         """Those that the controller may have active, the likeliest first."""
         self._found_tcp = np.eye(4)
         """The one last found active. It outlasts a change of calibration, until the next Motion."""
+        self._has_set_tcp = False
 
     def identity(self) -> Identity:
         return dashboard.identify(self.controller.host, self.controller.answer_s)
@@ -119,7 +122,9 @@ class UrRobot:
             request = engagement(motion, self.arm, self.site, self.posture().joints_rad)
             self._tcps = [tcp_to_flange(self.arm), *self._tcps[:-1][:1], np.eye(4)]
             self._interlock()  # What it holds from before this Motion is no reason to stop it.
+            self._has_set_tcp = False
             self._reading = self._exchange(request, START_S).reading
+            self._has_set_tcp = True
 
     def finish(self) -> None:
         with self._talking:
@@ -160,7 +165,8 @@ class UrRobot:
         tcps = [*self._tcps, self._found_tcp, tcp_to_flange(self.arm)]
         flange = flange_to_base(reading, self.arm, tcps)
         self._found_tcp = np.linalg.inv(flange) @ from_ur(reading.tcp_pose)
-        return Posture(flange, np.array(reading.joints_rad))
+        exact = self._has_set_tcp or np.allclose(self._found_tcp, np.eye(4))
+        return Posture(flange, np.array(reading.joints_rad), exact)
 
     def _read(self, fingers: bool) -> Reading:
         with self._talking:

@@ -12,6 +12,8 @@ RESET, ACTIVE = 0, 3
 RELEASED = 15
 """The fault that marks the end of an emergency release."""
 
+FLUSH_S = 0.1
+
 _VARIABLES = ("STA", "FLT", "PRE", "OBJ", "POS")
 """The position comes last, so that it is never older than the status that says it is final."""
 
@@ -85,6 +87,11 @@ class Robotiq:
         while self.rounds < enough:
             self.poll(0.05)
         return self.fingers
+
+    def flush(self) -> None:
+        """Send a waiting order now: an unanswered question would hold it back."""
+        if self._order:
+            self.poll(FLUSH_S)
 
     def poll(self, wait_s: float = 0.0) -> None:
         if self._asked:

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 from threading import Thread
+from typing import Any
 
 import numpy as np
 
@@ -69,14 +70,16 @@ class Telemetry:
                 f"No UR controller answers at {host}:30004. Check the cable, arm.host, and that "
                 "the controller's RTDE service is enabled."
             ) from error
-        self._require_link()
+        self.links: list[Any] = [self._rtde]
+        """The control object joins these: its socket is its own, and can close alone."""
+        self.require_links()
         Thread(target=self._watch, args=(silence_s,), daemon=True).start()
 
     def next(self) -> Sample:
         """The newest sample, once there is one that has not been returned before."""
         rtde = self._rtde
         while rtde.getTimestamp() == self._time_s:
-            self._require_link()
+            self.require_links()
             time.sleep(0.0005)
         self._time_s = rtde.getTimestamp()
         return Sample(
@@ -91,8 +94,8 @@ class Telemetry:
             rtde.getSpeedScaling() * rtde.getTargetSpeedFraction(),
         )
 
-    def _require_link(self) -> None:
-        if not self._rtde.isConnected():
+    def require_links(self) -> None:
+        if not all(link.isConnected() for link in self.links):
             self._parent.fail(RobotError(causes.LINK_CLOSED))
 
     def _watch(self, silence_s: float) -> None:
@@ -101,7 +104,7 @@ class Telemetry:
         seen_s, misses = -1.0, 0
         while misses * WATCH_S < silence_s:
             time.sleep(WATCH_S)
-            self._require_link()
+            self.require_links()
             time_s = self._rtde.getTimestamp()  # It keeps its last value for ever.
             seen_s, misses = time_s, misses + 1 if time_s == seen_s else 0
         self._parent.fail(RobotError(causes.LINK_SILENT))
