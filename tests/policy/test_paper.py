@@ -15,7 +15,7 @@ from wallgrasp.wire.options import Options
 
 class ShowsHeight(torch.nn.Module):
     def forward(self, image):
-        return image[:, 3:4]
+        return image[:, 3:4] + 2  # Above the zeros that turning pads with.
 
 
 def valuing_height():

@@ -40,5 +40,6 @@ class Trail:
 
     def mark(self, way_out: WayOut | None) -> None:
         """Before each step, and with None at park. It is on the disk when this returns."""
-        self._history.set_way_out(self._robot, way_out and _Stored.of(way_out).model_dump_json())
+        stored = _Stored.of(way_out).model_dump_json() if way_out else None
+        self._history.set_way_out(self._robot, stored)
         self.way_out = way_out
