@@ -7,11 +7,12 @@ import torch
 from wallgrasp.learning.augmentation import Symmetry, recoloured
 from wallgrasp.learning.experience import NONE, Experience
 from wallgrasp.learning.kidqn import Learner, knowledge_induced_target
-from wallgrasp.learning.methods import Method
+from wallgrasp.learning.methods import Method, Network
 from wallgrasp.learning.optimiser import Muon
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.replay import Replay
 from wallgrasp.policy.network import Output
+from wallgrasp.policy.paper import PaperNetwork
 
 CPU = torch.device("cpu")
 
@@ -86,6 +87,19 @@ def test_only_the_knowledge_lowers_untried_actions_off_the_object(method, off_ob
         learner.update(0.3)
     q = learner.network.maps.sigmoid()
     assert (q[1, 2, 2].item(), q[1, 15, 15].item()) == pytest.approx((off_object, 0.5), abs=0.05)
+
+
+def test_the_papers_network_learns_that_an_action_grasped():
+    torch.manual_seed(0)
+    state = Experience.blank(1)
+    state.views[:], state.marks[:] = torch.randint(255, (80, 80, 7)), 255
+    state.cells[0, 0], state.grasped[0, 0] = 20 * 40 + 20, True
+    replay = Replay(1, CPU)
+    replay.add(state)
+    recipe = Recipe(1, 1, 1, network=Network.PAPER, method=Method.KI_DQN)
+    learner = Learner(PaperNetwork(), replay, recipe)
+    before, after = (learner.update(recipe.learning_rate(0, 0)).q_error for _ in range(2))
+    assert after < before
 
 
 def test_replay_prefers_large_errors_and_weighs_them_less():
