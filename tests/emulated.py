@@ -27,8 +27,8 @@ SCENE = "low", 0
 
 needs_hardware_libraries = pytest.mark.skipif(
     (sys.platform, platform.machine()) not in (("linux", "x86_64"), ("win32", "AMD64"))
-    or sys.version_info >= (3, 13),
-    reason="ur-rtde and pyrealsense2 have wheels only for x86-64 Linux and Windows, to Python 3.12",
+    or sys.version_info >= (3, 15),
+    reason="pyrealsense2 has wheels only for x86-64 Linux and Windows, to Python 3.14",
 )
 
 

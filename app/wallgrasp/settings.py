@@ -56,7 +56,7 @@ def _tilt_in_radians(table: object) -> object:
     if "tilt_deg" in table:
         try:
             table["tilt_rad"] = math.radians(float(table.pop("tilt_deg")))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise ValueError("tilt_deg must be a number") from None
     return table
 

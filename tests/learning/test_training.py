@@ -13,8 +13,9 @@ import torch
 from wallgrasp.learning.collection import collect
 from wallgrasp.learning.experience import NONE, Experience
 from wallgrasp.learning.kidqn import on_object
-from wallgrasp.learning.methods import Method
+from wallgrasp.learning.methods import Method, Network
 from wallgrasp.learning.recipe import Recipe
+from wallgrasp.learning.start import first_network
 from wallgrasp.learning.training import Training
 from wallgrasp.policy.compact import CompactNetwork
 from wallgrasp.policy.weights import SHIPPED, load_weights, save_weights
@@ -92,3 +93,14 @@ def test_training_does_not_overwrite_weights_that_it_cannot_resume(tmp_path):
     (tmp_path / "kidqn.safetensors").write_bytes(b"precious")
     with pytest.raises(InputError, match="no checkpoint"):
         Training(Recipe(1, 4, 1000), tmp_path)
+
+
+def test_a_run_starts_from_the_weights_that_it_is_given():
+    network = first_network(Recipe(1, 4, 1000, start_from=SHIPPED))
+    torch.testing.assert_close(network.state_dict(), safetensors.torch.load_file(SHIPPED))
+
+
+def test_weights_of_another_network_are_refused_as_a_start(tmp_path):
+    recipe = Recipe(1, 4, 1000, network=Network.PAPER, method=Method.KI_DQN, start_from=SHIPPED)
+    with pytest.raises(InputError, match="needs --network compact"):
+        Training(recipe, tmp_path)

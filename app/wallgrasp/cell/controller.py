@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 from threading import Event, Lock
-from typing import Concatenate, ParamSpec
+from typing import Concatenate
 
 from wallgrasp.cell import machine
 from wallgrasp.cell.clock import Clock, random_id
@@ -28,8 +28,6 @@ from wallgrasp.wire.options import Options
 from wallgrasp.wire.proposals import Kind
 from wallgrasp.wire.runs import ApprovedAction, Run, RunState
 from wallgrasp.wire.state import CellState, Latch, SimScene, Simulation
-
-P = ParamSpec("P")
 
 log = logging.getLogger(__name__)
 
@@ -192,7 +190,7 @@ class Cell:
             self.stop("The server was shut down during a run.")
             self.store_latch()
 
-    def _apply(
+    def _apply[**P](
         self, transition: Callable[Concatenate[State, P], State], *args: P.args, **kwargs: P.kwargs
     ) -> State:
         with self._transition:

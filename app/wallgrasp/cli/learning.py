@@ -28,6 +28,9 @@ def train(
     ] = None,
     network: Annotated[Network, Option()] = Network.COMPACT,
     method: Annotated[Method | None, Option(show_default="guided; ki-dqn for paper")] = None,
+    start_from: Annotated[
+        Path | None, Option(help="Weights for a new run to go on from.", show_default="new ones")
+    ] = None,
     batch_size: Annotated[
         int | None, Option(min=2, help="States in an update.", show_default="32; 2 for paper")
     ] = None,
@@ -66,6 +69,7 @@ def train(
         suites,
         network,
         method or usual_method,
+        start_from,
     )
     try:
         lock = FileLock(out / "lock").acquire(blocking=False)
@@ -77,7 +81,7 @@ def train(
         signal.signal(signal.SIGINT, lambda *_: stop.set())
         bar, shown = progress.add_task("starting", total=minutes), -1
 
-        def show(now: "Point") -> None:
+        def show(now: Point) -> None:
             nonlocal shown
             line = (
                 f"{now.actions_tried:,} actions, {now.updates:,} updates, "

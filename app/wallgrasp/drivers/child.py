@@ -23,8 +23,8 @@ START_S = 30.0
 def require_library(module: str) -> None:
     if find_spec(module) is None:
         raise InputError(
-            f"{module} is not installed. Install wallgrasp[hardware], which needs x86-64 Linux "
-            "or Windows and Python 3.11 or 3.12"
+            f"{module} is not installed. Run `scripts/install hardware`, which needs x86-64 "
+            "Linux or Windows and Python 3.14"
         )
 
 
@@ -76,7 +76,7 @@ class Child:
         """The next message, or None. Raises the `DeviceError` that ended the child."""
         try:
             message = self.pipe.recv() if self.pipe.poll(timeout_s) else None
-        except (EOFError, OSError):
+        except EOFError, OSError:
             message = self.lost
         if isinstance(message, DeviceError):
             self.kill()
@@ -115,7 +115,7 @@ def _run(main: Callable[[Parent], None], pipe: Connection) -> None:
         main(parent)
     except DeviceError as error:
         parent.fail(error)
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         pass  # The parent has gone.
     except Exception:
         sys.excepthook(*sys.exc_info())

@@ -50,7 +50,7 @@ class Emulator:
         """As `lay_scene`, with nothing on the table."""
         self._call("clear_table")
 
-    def fit(self, fittings: "Fittings") -> None:
+    def fit(self, fittings: Fittings) -> None:
         """Mount the camera and lay the paper. They stay from scene to scene."""
         self._call("fit", fittings)
 

@@ -1,30 +1,28 @@
 """Names for arrays, each fixing a shape and a convention."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
-Transform: TypeAlias = NDArray[np.float64]
+type Transform = NDArray[np.float64]
 """A rigid 4 × 4 matrix in metres. A variable's name gives its direction."""
 
-Vector: TypeAlias = NDArray[np.float64]
+type Vector = NDArray[np.float64]
 """One point or direction: (x, y) or (x, y, z)."""
 
-Points: TypeAlias = NDArray[np.float64]
+type Points = NDArray[np.float64]
 """N × 2 or N × 3 points in metres."""
 
-Outline: TypeAlias = NDArray[np.float64]
+type Outline = NDArray[np.float64]
 """N × 2 corners of a polygon in the workspace, in metres, the first not repeated."""
 
-Field: TypeAlias = NDArray[np.float32]
+type Field = NDArray[np.float32]
 """One number for each pixel or map cell, indexed [row, column]. On a map, rows follow y."""
 
-Mask: TypeAlias = NDArray[np.bool_]
+type Mask = NDArray[np.bool_]
 """One truth value for each pixel or map cell."""
 
-Grey: TypeAlias = NDArray[np.uint8]
+type Grey = NDArray[np.uint8]
 """A rows × columns picture, from 0 for black to 255 for white."""
 
-Rgb: TypeAlias = NDArray[np.uint8]
+type Rgb = NDArray[np.uint8]
 """A rows × columns × 3 picture: red, green, blue."""

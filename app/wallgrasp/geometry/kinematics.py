@@ -5,15 +5,14 @@ solves the poses that the arm is sent to.
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Angles: TypeAlias = NDArray[np.float64]
+type Angles = NDArray[np.float64]
 """… × 6 joint angles in radians, from the base to wrist 3."""
 
-Transforms: TypeAlias = NDArray[np.float64]
+type Transforms = NDArray[np.float64]
 """… × 4 × 4."""
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 
@@ -81,7 +80,7 @@ class Activate(Grip):
     close: bool = False
 
 
-Step: TypeAlias = Move | Push | Grip
+type Step = Move | Push | Grip
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,6 @@
 
 import math
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from wallgrasp.geometry.tool import Tool
 TURN_RADIUS_M = 0.25
 """Turning counts as travel of a point this far from the tip."""
 
-Route: TypeAlias = list[tuple[Phase, Transform]]
+type Route = list[tuple[Phase, Transform]]
 """Poses in order, each with the phase that reaches it."""
 
 

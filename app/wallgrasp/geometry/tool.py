@@ -22,7 +22,7 @@ class Slab:
         half = self.width_m / 2
         return np.array([(x, y, z) for y in (-half, half) for x, z in self.profile_m])
 
-    def moved(self, x_m: float, z_m: float) -> "Slab":
+    def moved(self, x_m: float, z_m: float) -> Slab:
         return Slab(self.profile_m + np.array([x_m, z_m]), self.width_m)
 
 

@@ -20,7 +20,7 @@ class Symmetry:
     flip_y: bool
 
     @classmethod
-    def random(cls) -> "Symmetry":
+    def random(cls) -> Symmetry:
         return cls(*(torch.rand(3) < 0.5).tolist())
 
     @property

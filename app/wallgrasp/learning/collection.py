@@ -46,6 +46,8 @@ PACE = Pace(shovel_m_s=0.09, touch_m_s=0.02)
 GLANCES = ("tabletop",) * 5 + ("shapes",)
 """Scenes that are only looked at, for each scene acted in."""
 SEEDS_A_SCENE = 1 + len(GLANCES)
+SEAM_M = 0.01
+"""Cells this near to two objects are marked as neither, so that neighbours are found apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,7 @@ class _Collector:
             state = state and self._explore(episode, state, angles_rad)
 
     def _episode(self, suite: str, seed: int) -> Episode:
-        apron_m = self.rng.choice([APRON_M, 0.0], p=[0.85, 0.15])
+        apron_m = APRON_M if self.rng.random() < 0.85 else 0.0
         return Episode(lay_out(suite, seed), Site(pace=PACE, apron_m=apron_m), CAMERA_SIZE)
 
     def _directions(self, suite: str, layout: Layout) -> list[float]:
@@ -96,9 +98,10 @@ class _Collector:
         solids = [_covered(solid.footprint_m) for solid in episode.world.layout.solids]
         flat = np.logical_or.reduce([*objects, _NOTHING])
         standing = np.logical_or.reduce([*solids, _NOTHING]) & ~flat
+        seams = np.sum([masks.grown(each, SEAM_M) for each in (*objects, _NOTHING)], axis=0) > 1
         row = Experience.blank(1)
         row.views[0] = torch.from_numpy(view_of(chart))
-        row.marks[0] = torch.from_numpy(np.dstack([coverage(flat), coverage(standing)]))
+        row.marks[0] = torch.from_numpy(np.dstack([coverage(flat & ~seams), coverage(standing)]))
         self.rows.append(row)
         return chart, objects, standing
 

@@ -33,7 +33,7 @@ class Experience:
     """How many rows on lies the state that each action led to; 0 if it ended the episode."""
 
     @classmethod
-    def blank(cls, rows: int, device: torch.device | str = "cpu") -> "Experience":
+    def blank(cls, rows: int, device: torch.device | str = "cpu") -> Experience:
         def column(dtype: torch.dtype, *shape: int, fill: int = 0) -> Tensor:
             return torch.full((rows, *shape), fill, dtype=dtype, device=device)
 
@@ -48,7 +48,7 @@ class Experience:
         )
 
     @classmethod
-    def joined(cls, parts: Sequence["Experience"]) -> "Experience":
+    def joined(cls, parts: Sequence[Experience]) -> Experience:
         return cls(
             **{name: torch.cat([part.columns[name] for part in parts]) for name in parts[0].columns}
         )
@@ -60,5 +60,5 @@ class Experience:
     def __len__(self) -> int:
         return len(self.views)
 
-    def __getitem__(self, rows: Tensor) -> "Experience":
+    def __getitem__(self, rows: Tensor) -> Experience:
         return Experience(**{name: column[rows] for name, column in self.columns.items()})

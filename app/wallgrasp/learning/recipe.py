@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from wallgrasp.learning.methods import Method, Network
 from wallgrasp.sim.suites import lay_out
@@ -38,6 +39,8 @@ class Recipe:
     """Each suite's share of the scenes acted in."""
     network: Network = Network.COMPACT
     method: Method = Method.GUIDED
+    start_from: Path | None = None
+    """Weights for a new run to go on from."""
 
     def __post_init__(self) -> None:
         for suite in self.suites:

@@ -2,19 +2,24 @@
 
 import safetensors.torch
 
-from wallgrasp.learning.methods import Network
+from wallgrasp.learning.recipe import Recipe
 from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.paper import PaperNetwork
-from wallgrasp.policy.weights import NETWORKS
+from wallgrasp.policy.weights import NETWORKS, load_weights
 from wallgrasp.wire.errors import InputError
 
 IMAGENET_DENSENET = "timm/densenet121.tv_in1k"
 
 
-def new_network(kind: Network, *, pretrained: bool) -> QNetwork:
-    """Only the paper's has a pretrained trunk, which is fetched from the Hugging Face Hub."""
-    network = NETWORKS[kind]()
-    if pretrained and isinstance(network, PaperNetwork):
+def first_network(recipe: Recipe) -> QNetwork:
+    """The recipe's weights, or else new ones, with the paper's trunk fetched from the Hub."""
+    if recipe.start_from:
+        network = load_weights(recipe.start_from)
+        if network.kind != recipe.network:
+            raise InputError(f"{recipe.start_from} needs --network {network.kind}")
+        return network
+    network = NETWORKS[recipe.network]()
+    if isinstance(network, PaperNetwork):
         try:
             from huggingface_hub import hf_hub_download
         except ImportError:

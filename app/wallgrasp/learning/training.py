@@ -19,9 +19,9 @@ from wallgrasp.learning.experience import NONE, Experience
 from wallgrasp.learning.kidqn import Learner
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.replay import Replay
-from wallgrasp.learning.start import new_network
+from wallgrasp.learning.start import first_network
 from wallgrasp.learning.workers import working
-from wallgrasp.policy.weights import save_weights
+from wallgrasp.policy.weights import NETWORKS, save_weights
 from wallgrasp.sim.suites import TRAINING_SEEDS, VALIDATION_SEEDS
 from wallgrasp.wire.errors import InputError
 
@@ -50,7 +50,7 @@ class Training:
 
         torch.manual_seed(recipe.seed)
         device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        network = new_network(recipe.network, pretrained=not self._checkpoint.exists())
+        network = NETWORKS[recipe.network]() if self._checkpoint.exists() else first_network(recipe)
         network = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._learner = Learner(network, Replay(recipe.capacity, device), recipe)
         self._shard_folder.mkdir(parents=True, exist_ok=True)

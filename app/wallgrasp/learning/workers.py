@@ -6,15 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from threading import Event
-from typing import TypeVar
 
 from joblib import Parallel, delayed
 
-Result = TypeVar("Result")
-
 
 @contextmanager
-def working(
+def working[Result](
     next_job: Callable[[], Callable[[], Result]], workers: int
 ) -> Iterator[Callable[[float], Result | None]]:
     """Run jobs until the block ends. Yields a function that waits some seconds for a result."""

@@ -32,4 +32,4 @@ class QNetwork(nn.Module, ABC):
     def frozen(self) -> Self:
         """A copy that gives the same outputs faster, and cannot be trained."""
         network = copy.deepcopy(self).eval().requires_grad_(False)
-        return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
+        return network.to(memory_format=torch.channels_last)

@@ -24,7 +24,7 @@ class Turns:
     outward: Tensor
 
     @classmethod
-    def of(cls, angles_rad: Tensor) -> "Turns":
+    def of(cls, angles_rad: Tensor) -> Turns:
         cos, sin = angles_rad.cos(), angles_rad.sin()
         push_to_view = torch.stack([cos, sin, -sin, cos], dim=-1).view(-1, 2, 2)
         lead, half_window = cos.new_tensor([LEAD, 0]), cos.new_tensor([ALONG / 2, ACROSS / 2])

@@ -1,7 +1,5 @@
 """What the network is shown: the middle of the height map, at 1 cm, in bytes."""
 
-from typing import TypeAlias
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +15,7 @@ HEIGHT_RANGE_M = (-0.008, 0.094)
 """Steps of 0.4 mm over the range in which tables, low walls and targets lie."""
 TOP_RANGE_M = 0.4
 
-View: TypeAlias = NDArray[np.uint8]
+type View = NDArray[np.uint8]
 """Rows × columns × `CHANNELS` on `VIEW_GRID`. Colour is all zero for a frame without any."""
 
 _WINDOW = MAP_GRID.window(VIEW_GRID.cells * VIEW_GRID.cell_m)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import HTTPException
@@ -10,8 +9,6 @@ from fastapi import HTTPException
 MAX_PREDICTIONS = 16
 """Arriving, waiting and being worked on, together."""
 PREDICTION_THREADS = 2
-
-T = TypeVar("T")
 
 
 class Lane:
@@ -36,5 +33,5 @@ class Lane:
         finally:
             self.occupied -= 1
 
-    async def run(self, work: Callable[[], T]) -> T:
+    async def run[T](self, work: Callable[[], T]) -> T:
         return await to_thread.run_sync(work, limiter=self._threads)

@@ -49,11 +49,11 @@ class Draft:
     pictures: Sequence[Picture] = ()
     apron_m: float | None = None
 
-    def with_pose(self, spot: Spot, pose: TaughtPose) -> "Draft":
+    def with_pose(self, spot: Spot, pose: TaughtPose) -> Draft:
         """The board may have moved since the pictures, so they go."""
         return replace(self, poses={**self.poses, spot: pose}).with_pictures(())
 
-    def with_pictures(self, pictures: Sequence[Picture]) -> "Draft":
+    def with_pictures(self, pictures: Sequence[Picture]) -> Draft:
         """An apron was confirmed for what other pictures covered."""
         return replace(self, pictures=pictures, apron_m=None)
 

@@ -43,5 +43,5 @@ def save_calibration(calibration: Calibration, path: Path) -> None:
 def _format_of(document: bytes) -> int:
     try:
         return int(json.loads(document)["format"])
-    except (ValueError, TypeError, KeyError, OverflowError):
+    except ValueError, TypeError, KeyError, OverflowError:
         return 0

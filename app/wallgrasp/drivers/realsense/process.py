@@ -1,7 +1,7 @@
 """The camera's process: it keeps the stream open, and takes a picture whenever it is asked."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from wallgrasp.geometry.arrays import Rgb, Transform
 from wallgrasp.perception.frame import Frame
 from wallgrasp.wire.camera import CameraSpec, Intrinsics
 
-Depth: TypeAlias = NDArray[np.uint16]
+type Depth = NDArray[np.uint16]
 
 FRAMES = 3
 MOST_SKIPPED = 10

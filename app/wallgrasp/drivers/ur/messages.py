@@ -1,9 +1,8 @@
 """What the arm's process is asked and answers. Poses are the UR's: base frame, rotation vector."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
-Six: TypeAlias = list[float]
+type Six = list[float]
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class Release:
     """Give up control, and exit."""
 
 
-Request: TypeAlias = Read | Engage | Travel | Grip | Activate | Guard | Release
+type Request = Read | Engage | Travel | Grip | Activate | Guard | Release
 
 
 @dataclass(frozen=True)
