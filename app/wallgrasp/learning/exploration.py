@@ -14,7 +14,8 @@ from wallgrasp.guard.guard import Guard
 from wallgrasp.perception.heightmap import HeightMap
 from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import NotATargetError, confirm_target
-from wallgrasp.policy.landing import favouring_long_pushes, has_room_to_land
+from wallgrasp.policy.landing import has_room_to_land
+from wallgrasp.policy.ranking import ranked_q
 from wallgrasp.policy.scores import Scores
 from wallgrasp.policy.targets import on_action_grid
 
@@ -56,7 +57,7 @@ class OnTarget:
         self.lift_m = hang_m(guard.target, guard.scene.site.tool) + 0.01
 
     def ranked(self, scores: Scores) -> Field:
-        return favouring_long_pushes(scores, self._guard.target, self._angles_rad)
+        return ranked_q(scores, self._guard, self._angles_rad)
 
     def allows(self, action: Action) -> bool:
         motion = shovel_and_grasp(action, self._guard.scene.site, self.lift_m)

@@ -22,8 +22,9 @@ from wallgrasp.perception.target import NotATargetError, confirm_target
 from wallgrasp.policy.attempts import Attempt, fruitless
 from wallgrasp.policy.decision import Choice, Decision, Verdict
 from wallgrasp.policy.grasp import Reach, choose, objection_to
-from wallgrasp.policy.landing import favouring_long_pushes, has_room_to_land
+from wallgrasp.policy.landing import has_room_to_land
 from wallgrasp.policy.network import QNetwork
+from wallgrasp.policy.ranking import ranked_q
 from wallgrasp.policy.rehearsal import rehearsal_frame
 from wallgrasp.policy.scores import Scores, score
 from wallgrasp.policy.targets import suggestions
@@ -81,7 +82,7 @@ class Planner:
         for guard in _guards(empty, scores, options.target_m, doubts):
             tried = [each.to_action() for each in options.exclude]
             tried += fruitless(attempts, guard.target)
-            ranked = replace(scores, q=favouring_long_pushes(scores, guard.target, angles_rad))
+            ranked = replace(scores, q=ranked_q(scores, guard, angles_rad))
             verdict = choose(guard, ranked, angles_rad, tried, 1 + alternatives, reach)
             q_maps = ranked.q * has_room_to_land(guard, angles_rad)
             outcomes.append(_Outcome(verdict, guard.scene, q_maps))
