@@ -1,7 +1,7 @@
 """Ranks actions by Q, less a cost for the stroke that each would waste.
 
 A centimetre more of push is worth less than the error of a learned Q, so left to itself the
-network gives several away. A sure grasp gains nothing from a longer push, and pays no cost.
+network gives several away. A likely grasp gains little from a longer push, and pays little.
 """
 
 from collections.abc import Sequence
@@ -17,9 +17,11 @@ from wallgrasp.perception.target import Target
 from wallgrasp.policy.landing import starts_m
 from wallgrasp.policy.scores import Scores
 
-COST_PER_M = 5.0
+COST_PER_M = 10.0
 """The share of a push's worth that is lost for each metre wasted."""
-MOST_COST = 0.6
+MOST_COST = 0.8
+TRUST = 0.8
+"""In the chance of a grasp. Of two that seem sure, the longer push is the surer."""
 USUAL_PUSH_M = 0.08
 MOST_ASTRAY_M = 0.05
 CENTRAL_M = 0.015
@@ -32,7 +34,7 @@ def ranked_q(scores: Scores, guard: Guard, angles_rad: Sequence[float]) -> Field
     astray_m = _astray_m(guard.scene.walls_m - guard.target.centre_m, angles_rad)
     wasted_m = np.array([_misplaced_m(guard.target, angle_rad) for angle_rad in angles_rad])
     cost = np.minimum(COST_PER_M * (wasted_m + astray_m[:, None]), MOST_COST, dtype=np.float32)
-    return scores.q * (1 - cost.reshape(scores.q.shape) * (1 - scores.grasp))
+    return scores.q * (1 - cost.reshape(scores.q.shape) * (1 - TRUST * scores.grasp))
 
 
 def _misplaced_m(target: Target, angle_rad: float) -> Vector:
