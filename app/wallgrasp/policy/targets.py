@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-import cv2
-import numpy as np
-
 from wallgrasp.geometry.arrays import Mask
 from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
 from wallgrasp.perception import masks
+from wallgrasp.perception.patches import patches
 from wallgrasp.policy.scores import Scores
 
 LEAST_AREA_M2 = 0.002
@@ -24,12 +22,8 @@ def on_action_grid(mask: Mask) -> Mask:
 
 def suggestions(scores: Scores, wanted_m: tuple[float, float] | None) -> Iterator[Mask]:
     """Each patch that the network takes for a flat object in the workspace, by falling Q."""
-    count, labels = cv2.connectedComponents(scores.flat.view(np.uint8), connectivity=4)
     best_q, ranked = scores.q.max(axis=0), []
-    for label in range(1, count):
-        patch = labels == label
-        if np.count_nonzero(patch) * MAP_GRID.cell_m**2 < LEAST_AREA_M2:
-            continue
+    for label, patch in enumerate(patches(scores.flat, LEAST_AREA_M2)):
         q = best_q[on_action_grid(patch)]
         wanted = wanted_m is None or masks.covers(masks.grown(patch, AIM_M), wanted_m)
         if wanted and len(q) * (2 * MAP_GRID.cell_m) ** 2 >= LEAST_AREA_IN_WORKSPACE_M2:

@@ -1,0 +1,45 @@
+"""Parts a mask into convex things, which may touch each other."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from wallgrasp.geometry.arrays import Mask
+from wallgrasp.geometry.grid import MAP_GRID
+from wallgrasp.perception import masks
+
+CORE_DEPTHS_M = (0.02, 0.028, 0.036)
+"""A convex thing has one core at any depth, and the narrowest target has one at all of these."""
+LEAST_CORE_CELLS = 4
+
+
+def patches(mask: Mask, least_area_m2: float) -> Iterator[Mask]:
+    """Each connected piece of at least this area, cut at its necks."""
+    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
+    for label in range(1, count):
+        piece = labels == label
+        if np.count_nonzero(piece) * MAP_GRID.cell_m**2 >= least_area_m2:
+            yield from _cut_at_necks(piece)
+
+
+def _cut_at_necks(piece: Mask) -> Iterator[Mask]:
+    window = masks.surroundings(piece, MAP_GRID.cell_m)
+    inside = np.ascontiguousarray(piece[window], np.uint8)
+    depth_m = cv2.distanceTransform(inside, cv2.DIST_L2, 5) * MAP_GRID.cell_m
+    cores = max((_cores(depth_m > least_m) for least_m in CORE_DEPTHS_M), key=len)
+    if len(cores) < 2:
+        yield piece
+        return
+    away = [cv2.distanceTransform((~core).view(np.uint8), cv2.DIST_L2, 5) for core in cores]
+    nearest = np.argmin(away, axis=0)
+    for index in range(len(cores)):
+        part = piece.copy()
+        part[window] &= nearest == index
+        yield part
+
+
+def _cores(deep: Mask) -> list[Mask]:
+    count, labels = cv2.connectedComponents(deep.view(np.uint8))
+    cores = (labels == label for label in range(1, count))
+    return [core for core in cores if np.count_nonzero(core) >= LEAST_CORE_CELLS]
