@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from wallgrasp.geometry.arrays import Mask, Outline, Points
 from wallgrasp.geometry.grid import MAP_GRID
 
+EDGE_ERROR_M = 0.01
+"""How far a measured edge may be from the true one."""
 _FRACTION_BITS = 4
 
 

@@ -13,7 +13,8 @@ from wallgrasp.geometry.grid import MAP_GRID
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import HeightMap
-from wallgrasp.perception.target import EDGE_ERROR_M, Target
+from wallgrasp.perception.masks import EDGE_ERROR_M
+from wallgrasp.perception.target import Target
 
 _LEAST_WALL_CELLS = 4
 _WALL_SAMPLE_M = 0.03

@@ -10,18 +10,16 @@ from wallgrasp.geometry.arrays import Field, Mask, Outline, Vector
 from wallgrasp.geometry.grid import MAP_GRID
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import HeightMap
+from wallgrasp.perception.loads import ONWARD_M, Top, doubt_about
+from wallgrasp.perception.masks import EDGE_ERROR_M
 from wallgrasp.perception.planes import fit_plane
 
 # The product's range is 1 to 6 cm thick and 8 to 28 cm across; these allow for a camera's error.
 THICKNESS_M = (0.006, 0.066)
 ACROSS_M = (0.068, 0.305)
 MAX_SLOPE_RAD = math.radians(12)
-EDGE_ERROR_M = 0.01
 LEAST_FLAT_SHARE = 0.7
 _LEAST_CELLS = 25
-_LOAD_CELLS = 8
-"""Two square centimetres above the top are a load; less is noise."""
-_HIDDEN_CELLS = 24
 
 
 class NotATargetError(Exception):
@@ -38,7 +36,7 @@ class Target:
     extent: Mask
     """Those, with its ragged edge, its dropouts and its own shadow: slide through, never land."""
     doubt: str | None
-    """Why it may not be moved, if something rests on it or could do so unseen."""
+    """Why it may not be moved, if it may not be alone."""
 
     @property
     def centre_m(self) -> Vector:
@@ -51,7 +49,7 @@ class Target:
 
 def confirm_target(chart: HeightMap, suggested: Mask, walls: Mask) -> Target:
     """The flat object under a suggestion. Raises `NotATargetError` with the reason otherwise."""
-    window = masks.surroundings(suggested, 2 * EDGE_ERROR_M)
+    window = masks.surroundings(suggested, ONWARD_M)
     height_m, patch = chart.height_m[window], suggested[window]
     tolerance_m = max(0.005, 3 * chart.noise_m)
     surface_m = _top_surface(height_m, masks.shrunk(patch, EDGE_ERROR_M), tolerance_m)
@@ -63,9 +61,10 @@ def confirm_target(chart: HeightMap, suggested: Mask, walls: Mask) -> Target:
         )
 
     # Measured cells place the edge; the suggestion only fills in where there are none.
-    level = (np.abs(above_m) < min(tolerance_m, thickness_m / 2)) & ~walls[window]
+    level = np.abs(above_m) < min(tolerance_m, thickness_m / 2)
     top = np.zeros_like(suggested)
-    top[window] = (patch & np.isnan(height_m)) | (level & masks.grown(patch, EDGE_ERROR_M / 2))
+    near = masks.grown(patch, EDGE_ERROR_M / 2) & ~walls[window]
+    top[window] = (patch & np.isnan(height_m)) | (level & near)
     top[window] = masks.opened(top[window], MAP_GRID.cell_m)
     if np.count_nonzero(top) < _LEAST_CELLS:
         raise NotATargetError("has no flat top")
@@ -78,17 +77,11 @@ def confirm_target(chart: HeightMap, suggested: Mask, walls: Mask) -> Target:
         )
 
     mask = masks.inside(outline_m)
-    inner = masks.shrunk(mask[window], EDGE_ERROR_M)
     ceiling_m = float(surface_m[patch].max()) + 2 * tolerance_m
-    hidden = inner & chart.unknown[window] & (chart.hidden_m[window] > ceiling_m)
-    # Stereo depth is least sure on the rim of a dropout, so only gross heights count there.
-    rim = masks.grown(np.isnan(height_m), MAP_GRID.cell_m)
-    load = inner & (above_m > np.where(rim, 3, 1.6) * tolerance_m)
-    doubt = None
-    if np.count_nonzero(load) >= _LOAD_CELLS:
-        doubt = "something rests on the target"
-    elif np.count_nonzero(hidden) >= _HIDDEN_CELLS:
-        doubt = "something hides part of the target, so a load on it cannot be ruled out"
+    overshadowed = chart.unknown[window] & (chart.hidden_m[window] > ceiling_m)
+    doubt = doubt_about(
+        Top(patch, mask[window], above_m, level, chart.raised[window], overshadowed, tolerance_m)
+    )
     # What the map takes for table may yet be a faint corner, or a dropout in the apron.
     faint = suggested & ~chart.raised & ~chart.unknown
     extent = mask | ((faint | _belongings(chart, outline_m, mask, ceiling_m)) & ~walls)

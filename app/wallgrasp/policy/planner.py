@@ -27,7 +27,7 @@ from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.ranking import ranked_q
 from wallgrasp.policy.rehearsal import rehearsal_frame
 from wallgrasp.policy.scores import Scores, score
-from wallgrasp.policy.targets import suggestions
+from wallgrasp.policy.targets import doubted_if_unsure, suggestions
 from wallgrasp.policy.view import view_of
 from wallgrasp.policy.weights import SHIPPED, load_weights, weights_name
 from wallgrasp.wire.options import Options
@@ -133,7 +133,7 @@ def _guards(
     """A guard for each suggested object that geometry confirms; the others add to `doubts`."""
     for patch in list(suggestions(scores, wanted_m))[:MAX_OBJECTS_TRIED]:
         try:
-            target = confirm_target(empty.map, patch, scores.standing)
+            target = doubted_if_unsure(confirm_target(empty.map, patch, scores.standing), scores)
         except NotATargetError as doubt:
             x_m, y_m = masks.points_m(patch).mean(axis=0)
             doubts.append(f"The thing at ({x_m:.2f}, {y_m:.2f}) m {doubt}.")

@@ -18,16 +18,17 @@ class Scores:
     """Directions × 40 × 40, from 0 to 1."""
     grasp: Field
     """The same shape: the chance that the action grasps at once."""
-    flat: Mask
+    flat: Field
+    """On the map: the chance that a cell is part of an object to pick."""
     standing: Mask
-    """On the map: what looks like an object to pick, and what looks fixed."""
+    """On the map: what looks fixed."""
 
 
 @torch.inference_mode()
 def score(network: QNetwork, view: View, angles_rad: Sequence[float]) -> Scores:
     output = network(torch.from_numpy(view)[None], _turns(*angles_rad))
     q, grasp, (flat, standing) = (logits[0].sigmoid().numpy() for logits in output)
-    return Scores(q, grasp, on_map(flat), on_map(standing))
+    return Scores(q, grasp, on_map(flat), on_map(standing) > 0.5)
 
 
 @lru_cache(maxsize=16)

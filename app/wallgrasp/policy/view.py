@@ -49,11 +49,11 @@ def coverage(mask: Mask) -> NDArray[np.uint8]:
     )
 
 
-def on_map(chance: Field) -> Mask:
-    """The map cells at which a chance on the view's grid is over a half."""
-    mask = np.zeros(MAP_GRID.shape, bool)
-    mask[_WINDOW] = cv2.resize(chance, mask[_WINDOW].shape, interpolation=cv2.INTER_LINEAR) > 0.5
-    return mask
+def on_map(chance: Field) -> Field:
+    """A chance on the view's grid, on the map's. It is zero outside the view."""
+    field = np.zeros(MAP_GRID.shape, np.float32)
+    field[_WINDOW] = cv2.resize(chance, field[_WINDOW].shape, interpolation=cv2.INTER_LINEAR)
+    return field
 
 
 def _halved(field: Field) -> Field:
