@@ -3,9 +3,12 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
+from scipy.spatial.transform import Rotation
 from shapely import LineString, Polygon
+from shapely.affinity import rotate
 
 from tests.bench import BEARER
 from wallgrasp.cell.controller import Cell
@@ -15,6 +18,7 @@ from wallgrasp.policy.planner import Planner
 from wallgrasp.web.app import create_app
 
 FRAMES = Path(__file__).parents[3] / "shared" / "frames"
+CENTRE_M = (0.2, 0.2)
 MIN_OVERLAP = 0.5
 ALL_ROUND_DEG = list(range(0, 360, 45))
 
@@ -30,13 +34,28 @@ def overlap(one, other):
     return one.intersection(other).area / one.union(other).area
 
 
-@pytest.mark.parametrize("directions", [{}, {"angles_deg": ALL_ROUND_DEG}], ids=["default", "all"])
+def turn_about_the_centre(turn_deg):
+    turn = np.eye(4)
+    turn[:3, :3] = Rotation.from_euler("z", turn_deg, degrees=True).as_matrix()
+    turn[:2, 3] = CENTRE_M - turn[:2, :2] @ CENTRE_M
+    return turn
+
+
+@pytest.mark.parametrize(
+    ("turn_deg", "directions"),
+    [(0, {"angles_deg": ALL_ROUND_DEG}), (0, {}), (90, {}), (180, {}), (270, {})],
+)
 @pytest.mark.parametrize("name", sorted(path.parent.name for path in FRAMES.glob("*/labels.json")))
 def test_flat_objects_are_found_and_nothing_else_is_acted_on(
-    name, directions, planner, bench, access
+    name, turn_deg, directions, planner, bench, access
 ):
     files = {path.stem: path.read_bytes() for path in (FRAMES / name).iterdir()}
     labels = json.loads(files.pop("labels"))["objects"]
+    for label in labels:
+        label["outline_m"] = rotate(Polygon(label["outline_m"]), turn_deg, CENTRE_M).exterior
+    camera = json.loads(files["camera"])
+    pose = turn_about_the_centre(turn_deg) @ camera["camera_to_workspace"]
+    files["camera"] = json.dumps(camera | {"camera_to_workspace": pose.tolist()}).encode()
     cell = Cell(Rig("none", Site()), planner, bench.history, bench.time.clock)
     client = TestClient(create_app(cell, access), "http://localhost", headers=BEARER)
 
