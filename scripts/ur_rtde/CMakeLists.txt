@@ -1,3 +1,5 @@
+cmake_minimum_required(VERSION 3.24)
+
 # Gives ur-rtde the pybind11 that pip installed for its build.
 execute_process(
   COMMAND "${PYTHON_EXECUTABLE}" -m pybind11 --cmakedir

@@ -15,7 +15,7 @@ def doubt(suggestion, *things):
 
 def test_a_load_counts_when_only_the_bare_half_of_its_box_is_suggested():
     base, half = block(0.2, 0.2, (0.22, 0.16, 0.02)), (0.255, 0.2, 0.11, 0.16)
-    assert "rests on" in doubt(half, base, block(0.16, 0.2, (0.05, 0.05, 0.03), base_m=0.02))
+    assert "may rest" in doubt(half, base, block(0.16, 0.2, (0.05, 0.05, 0.03), base_m=0.02))
     assert doubt(half, base) is None
 
 

@@ -60,7 +60,8 @@ class Recipe:
     def identity(self) -> dict[str, object]:
         """What a resumed run may not change."""
         names = {"network": self.network.value, "method": self.method.value}
-        return {"seed": self.seed, "suites": self.suites, **names}
+        start = str(self.start_from or "new weights")
+        return {"seed": self.seed, "suites": self.suites, "start": start, **names}
 
     def learning_rate(self, updates: int, elapsed_s: float) -> float:
         """A short warm-up, then half a cosine down to zero at the end of the time allowed."""

@@ -39,8 +39,10 @@ def doubt_about(top: Top) -> str | None:
     # Stereo depth is least sure on the rim of a dropout, so only gross heights count there.
     rim = masks.grown(np.isnan(top.above_m), MAP_GRID.cell_m)
     higher = top.above_m > np.where(rim, 3, 1.6) * top.tolerance_m
-    if np.count_nonzero(higher & masks.shrunk(_whole(top), EDGE_ERROR_M)) >= _LOAD_CELLS:
+    if np.count_nonzero(higher & inner) >= _LOAD_CELLS:
         return "something rests on the target"
+    if np.count_nonzero(higher & masks.shrunk(_whole(top), EDGE_ERROR_M)) >= _LOAD_CELLS:
+        return "the target joins a surface of its own height, on which something may rest"
     if np.count_nonzero(inner & top.overshadowed) >= _HIDDEN_CELLS:
         return "something hides part of the target, so a load on it cannot be ruled out"
     lower = top.raised & (top.above_m < -1.6 * top.tolerance_m) & top.suggested
@@ -59,5 +61,4 @@ def _whole(top: Top) -> Mask:
     onward &= np.isin(labels, labels[top.mask & passable])
     if np.count_nonzero(onward) < _ONWARD_CELLS:
         return top.mask
-    corners = cv2.convexHull(cv2.findNonZero((top.mask | onward).view(np.uint8)))
-    return np.asarray(cv2.fillConvexPoly(np.zeros(onward.shape, np.uint8), corners, 1), bool)
+    return masks.convex(top.mask | onward)

@@ -57,6 +57,12 @@ def hull(corners_m: Points) -> Outline:
     return np.asarray(cv2.convexHull(corners_m.astype(np.float32)), np.float64).reshape(-1, 2)
 
 
+def convex(mask: Mask) -> Mask:
+    """The convex hull of a mask that is not empty."""
+    corners = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
+    return np.asarray(cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), corners, 1), bool)
+
+
 def opened(mask: Mask, radius_m: float) -> Mask:
     """The mask without its parts that are narrower than a disc."""
     return grown(shrunk(mask, radius_m), radius_m)

@@ -14,18 +14,21 @@ CORE_DEPTHS_M = (0.02, 0.028, 0.036)
 LEAST_CORE_CELLS = 4
 
 
-def patches(mask: Mask, least_area_m2: float) -> Iterator[Mask]:
-    """Each connected piece of at least this area, cut at its necks."""
+def patches(mask: Mask, raised: Mask, least_area_m2: float) -> Iterator[Mask]:
+    """Each connected piece of at least this area, cut where it and `raised` have a neck."""
     count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
     for label in range(1, count):
         piece = labels == label
         if np.count_nonzero(piece) * MAP_GRID.cell_m**2 >= least_area_m2:
-            yield from _cut_at_necks(piece)
+            yield from _cut_at_necks(piece, raised)
 
 
-def _cut_at_necks(piece: Mask) -> Iterator[Mask]:
+def _cut_at_necks(piece: Mask, raised: Mask) -> Iterator[Mask]:
     window = masks.surroundings(piece, MAP_GRID.cell_m)
-    inside = np.ascontiguousarray(piece[window], np.uint8)
+    # A hole in the piece, or a notch over something solid, makes no neck.
+    inside = np.array(piece[window] | (raised[window] & masks.convex(piece[window])), np.uint8)
+    rims, _ = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    cv2.drawContours(inside, rims, -1, 1, cv2.FILLED)
     depth_m = cv2.distanceTransform(inside, cv2.DIST_L2, 5) * MAP_GRID.cell_m
     cores = max((_cores(depth_m > least_m) for least_m in CORE_DEPTHS_M), key=len)
     if len(cores) < 2:

@@ -131,13 +131,14 @@ def _guards(
     empty: Scene, scores: Scores, wanted_m: tuple[float, float] | None, doubts: list[str]
 ) -> Iterator[Guard]:
     """A guard for each suggested object that geometry confirms; the others add to `doubts`."""
-    for patch in list(suggestions(scores, wanted_m))[:MAX_OBJECTS_TRIED]:
+    for patch in list(suggestions(scores, empty.map, wanted_m))[:MAX_OBJECTS_TRIED]:
         try:
-            target = doubted_if_unsure(confirm_target(empty.map, patch, scores.standing), scores)
+            target = confirm_target(empty.map, patch, scores.standing)
         except NotATargetError as doubt:
             x_m, y_m = masks.points_m(patch).mean(axis=0)
             doubts.append(f"The thing at ({x_m:.2f}, {y_m:.2f}) m {doubt}.")
         else:
+            target = doubted_if_unsure(target, scores, empty.map)
             yield Guard(replace(empty, target=target), target)
 
 

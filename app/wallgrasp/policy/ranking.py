@@ -34,7 +34,7 @@ def ranked_q(scores: Scores, guard: Guard, angles_rad: Sequence[float]) -> Field
     astray_m = _astray_m(guard.scene.walls_m - guard.target.centre_m, angles_rad)
     wasted_m = np.array([_misplaced_m(guard.target, angle_rad) for angle_rad in angles_rad])
     cost = np.minimum(COST_PER_M * (wasted_m + astray_m[:, None]), MOST_COST, dtype=np.float32)
-    return scores.q * (1 - cost.reshape(scores.q.shape) * (1 - TRUST * scores.grasp))
+    return np.asarray(scores.q * (1 - cost.reshape(scores.q.shape) * (1 - TRUST * scores.grasp)))
 
 
 def _misplaced_m(target: Target, angle_rad: float) -> Vector:
