@@ -17,6 +17,9 @@ from wallgrasp.drivers.ur.travelling import travel
 DRIFT_N = 10.0
 """The most that warming up, or turning an imperfectly known payload, adds to the force."""
 
+STALE_SAMPLES = 3
+"""That may predate a request: the one held, one half unpacked, and one still on its way."""
+
 
 @dataclass(frozen=True)
 class Controller:
@@ -39,7 +42,8 @@ def main(controller: Controller, parent: Parent) -> None:
         request = parent.receive(None)
         if not isinstance(request, ask.Read | ask.Engage):
             continue
-        telemetry.next()  # It may predate the request.
+        for _ in range(STALE_SAMPLES):
+            telemetry.next()
         sample = telemetry.next()
         if isinstance(request, ask.Engage) or request.fingers:
             try:
