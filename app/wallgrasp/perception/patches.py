@@ -16,11 +16,8 @@ LEAST_CORE_CELLS = 4
 
 def patches(mask: Mask, raised: Mask, least_area_m2: float) -> Iterator[Mask]:
     """Each connected piece of at least this area, cut where it and `raised` have a neck."""
-    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
-    for label in range(1, count):
-        piece = labels == label
-        if np.count_nonzero(piece) * MAP_GRID.cell_m**2 >= least_area_m2:
-            yield from _cut_at_necks(piece, raised)
+    for piece in _pieces(mask, least_area_m2 / MAP_GRID.cell_m**2, connectivity=4):
+        yield from _cut_at_necks(piece, raised)
 
 
 def _cut_at_necks(piece: Mask, raised: Mask) -> Iterator[Mask]:
@@ -30,7 +27,8 @@ def _cut_at_necks(piece: Mask, raised: Mask) -> Iterator[Mask]:
     rims, _ = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     cv2.drawContours(inside, rims, -1, 1, cv2.FILLED)
     depth_m = cv2.distanceTransform(inside, cv2.DIST_L2, 5) * MAP_GRID.cell_m
-    cores = max((_cores(depth_m > least_m) for least_m in CORE_DEPTHS_M), key=len)
+    deeps = (depth_m > least_m for least_m in CORE_DEPTHS_M)
+    cores = max((_pieces(deep, LEAST_CORE_CELLS, connectivity=8) for deep in deeps), key=len)
     if len(cores) < 2:
         yield piece
         return
@@ -42,7 +40,7 @@ def _cut_at_necks(piece: Mask, raised: Mask) -> Iterator[Mask]:
         yield part
 
 
-def _cores(deep: Mask) -> list[Mask]:
-    count, labels = cv2.connectedComponents(deep.view(np.uint8))
-    cores = (labels == label for label in range(1, count))
-    return [core for core in cores if np.count_nonzero(core) >= LEAST_CORE_CELLS]
+def _pieces(mask: Mask, least_cells: float, connectivity: int) -> list[Mask]:
+    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=connectivity)
+    pieces = (labels == label for label in range(1, count))
+    return [piece for piece in pieces if np.count_nonzero(piece) >= least_cells]

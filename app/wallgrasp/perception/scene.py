@@ -72,6 +72,13 @@ class Scene:
         heights_m = np.sort(np.nan_to_num(self.map.height_m[rows, columns]))
         return Wall(contact_m, gap_m, float(heights_m[3 * len(heights_m) // 4]), None)
 
+    def wall_bearing_rad(self, from_m: Vector, cells: int) -> float:
+        """The direction from a point to the middle of the wall cells nearest to it."""
+        offsets_m = self.walls_m - from_m
+        nearest = np.argpartition(np.hypot(*offsets_m.T), min(cells, len(offsets_m) - 1))[:cells]
+        x_m, y_m = offsets_m[nearest].mean(axis=0)
+        return math.atan2(y_m, x_m)
+
     def table_ends_within(self, direction: Vector, distance_m: float) -> bool:
         """Whether the target's centre would pass the table's edge on such a slide."""
         if self.target is None or not self.map.void.any():

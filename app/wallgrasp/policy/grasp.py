@@ -143,7 +143,6 @@ def _where_walls_are(scene: Scene, allowed_rad: Sequence[float]) -> str:
         _can_reach_a_wall(scene, math.radians(angle_deg)) for angle_deg in range(0, 360, 15)
     ):
         return "There is no wall to push the object against. Put one near it, at least 5 mm high."
-    offsets_m = scene.walls_m - scene.target.centre_m
-    x_m, y_m = offsets_m[np.argsort(np.hypot(*offsets_m.T))[:20]].mean(axis=0)
-    bearing_deg = 5 * round(math.degrees(math.atan2(y_m, x_m)) / 5) % 360
+    bearing_rad = scene.wall_bearing_rad(scene.target.centre_m, cells=20)
+    bearing_deg = 5 * round(math.degrees(bearing_rad) / 5) % 360
     return f"The nearest wall is at about {bearing_deg}°, outside the allowed directions."

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wallgrasp.geometry.arrays import Field, Points, Vector
+from wallgrasp.geometry.arrays import Field, Vector
 from wallgrasp.geometry.poses import heading
 from wallgrasp.geometry.sag import STROKE_M
 from wallgrasp.guard.guard import Guard
@@ -31,7 +31,7 @@ _WALL_CELLS = 10
 
 
 def ranked_q(scores: Scores, guard: Guard, angles_rad: Sequence[float]) -> Field:
-    astray_m = _astray_m(guard.scene.walls_m - guard.target.centre_m, angles_rad)
+    astray_m = _astray_m(guard, angles_rad)
     wasted_m = np.array([_misplaced_m(guard.target, angle_rad) for angle_rad in angles_rad])
     cost = np.minimum(COST_PER_M * (wasted_m + astray_m[:, None]), MOST_COST, dtype=np.float32)
     return np.asarray(scores.q * (1 - cost.reshape(scores.q.shape) * (1 - TRUST * scores.grasp)))
@@ -45,11 +45,10 @@ def _misplaced_m(target: Target, angle_rad: float) -> Vector:
     return np.asarray(idle_m + TURNING_WASTE * np.maximum(aside_m - CENTRAL_M, 0))
 
 
-def _astray_m(to_walls_m: Points, angles_rad: Sequence[float]) -> Vector:
+def _astray_m(guard: Guard, angles_rad: Sequence[float]) -> Vector:
     """How much less each direction closes on the nearest wall than the best of them does."""
-    if len(to_walls_m) <= _WALL_CELLS:
+    if len(guard.scene.walls_m) <= _WALL_CELLS:
         return np.zeros(len(angles_rad))
-    nearest = np.argpartition(np.hypot(*to_walls_m.T), _WALL_CELLS)[:_WALL_CELLS]
-    x_m, y_m = to_walls_m[nearest].mean(axis=0)
-    closing_m = USUAL_PUSH_M * np.cos(np.subtract(angles_rad, np.arctan2(y_m, x_m)))
+    bearing_rad = guard.scene.wall_bearing_rad(guard.target.centre_m, _WALL_CELLS)
+    closing_m = USUAL_PUSH_M * np.cos(np.subtract(angles_rad, bearing_rad))
     return np.asarray(np.minimum(closing_m.max() - closing_m, MOST_ASTRAY_M))
