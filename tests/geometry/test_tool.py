@@ -42,7 +42,7 @@ def test_closing_never_takes_the_tip_past_the_action_point(angle_deg):
         (math.cos(angle_rad), math.sin(angle_rad), 0),
     )
     retreat_m = np.zeros(3)
-    for step_m, opening_m in closing_stages(TOOL, pose)[:-1]:
+    for step_m, opening_m in closing_stages(TOOL, pose):
         retreat_m += step_m
         tip_m = retreat_m + pose[:3, :3] @ TOOL.tip_offset_m(opening_m)
         assert tip_m @ forward == pytest.approx(0, abs=1e-9)

@@ -6,12 +6,11 @@ import torch
 
 from wallgrasp.learning.augmentation import Symmetry, recoloured
 from wallgrasp.learning.experience import NONE, Experience
-from wallgrasp.learning.kidqn import Learner, knowledge_induced_target
+from wallgrasp.learning.kidqn import DenseLearner, knowledge_induced_target
 from wallgrasp.learning.methods import Method, Network
 from wallgrasp.learning.optimiser import Muon
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.replay import Replay
-from wallgrasp.policy.network import Output
 from wallgrasp.policy.paper import PaperNetwork
 
 CPU = torch.device("cpu")
@@ -34,9 +33,7 @@ class Table(torch.nn.Module):
         self.logits = torch.nn.Parameter(torch.zeros(3))
 
     def forward(self, views, turns):
-        states = views[: len(turns.inward), 0, 0, 0].long()
-        q = self.logits[states].view(-1, 1, 1, 1).expand(-1, 3, 40, 40)
-        return Output(q, torch.zeros_like(q), torch.zeros(len(views), 2, 80, 80))
+        return self.logits[views[:, 0, 0, 0].long()].view(-1, 1, 1, 1).expand(-1, 3, 40, 40)
 
     def frozen(self):
         copy = Table().requires_grad_(False)
@@ -48,13 +45,13 @@ def test_a_push_is_worth_the_discounted_grasp_that_it_leads_to(monkeypatch):
     monkeypatch.setattr("wallgrasp.learning.kidqn.TARGET_EVERY", 10)
     chain = Experience.blank(3)
     chain.views[:] = torch.arange(3).view(3, 1, 1, 1)
-    chain.marks[:], chain.on_offer[:] = 255, True
+    chain.marks[:] = 255
     chain.cells[:, 0], chain.successors[:2, 0], chain.grasped[2, 0] = 5, 1, True
     replay = Replay(4, CPU)
     replay.add(chain)
     replay.add(chain)  # Now the chain wraps round the ring.
     torch.manual_seed(0)
-    learner = Learner(Table(), replay, Recipe(1, 4, 4))
+    learner = DenseLearner(Table(), replay, Recipe(1, 4, 4, network=Network.COMPACT))
     for update in range(300):
         learner.update(0.3 if update < 200 else 0.03)
     assert learner.network.logits.sigmoid().tolist() == pytest.approx([0.7**2, 0.7, 1], abs=0.04)
@@ -68,8 +65,7 @@ class Map(torch.nn.Module):
         self.maps = torch.nn.Parameter(torch.zeros(3, 40, 40))
 
     def forward(self, views, turns):
-        q = self.maps.expand(len(views), -1, -1, -1)
-        return Output(q, q, torch.zeros(len(views), 2, 80, 80))
+        return self.maps.expand(len(views), -1, -1, -1)
 
     def frozen(self):
         return self
@@ -82,7 +78,7 @@ def test_only_the_knowledge_lowers_untried_actions_off_the_object(method, off_ob
     state.marks[0, 30:50, 30:50] = 255
     replay = Replay(1, CPU)
     replay.add(state)
-    learner = Learner(Map(), replay, Recipe(1, 2, 1, method=method))
+    learner = DenseLearner(Map(), replay, Recipe(1, 2, 1, network=Network.COMPACT, method=method))
     for _ in range(30):
         learner.update(0.3)
     q = learner.network.maps.sigmoid()
@@ -97,7 +93,7 @@ def test_the_papers_network_learns_that_an_action_grasped():
     replay = Replay(1, CPU)
     replay.add(state)
     recipe = Recipe(1, 1, 1, network=Network.PAPER, method=Method.KI_DQN)
-    learner = Learner(PaperNetwork(), replay, recipe)
+    learner = DenseLearner(PaperNetwork(), replay, recipe)
     before, after = (learner.update(recipe.learning_rate(0, 0)).q_error for _ in range(2))
     assert after < before
 
@@ -107,18 +103,18 @@ def test_replay_prefers_large_errors_and_weighs_them_less():
     replay.add(Experience.blank(2))
     replay.reprioritise(torch.tensor([0, 1]), torch.tensor([1.0, 0.1]))
     torch.manual_seed(0)
-    rows, weights = replay.sample(4000, acted=False)
+    rows, weights = replay.sample(4000)
     assert (rows == 0).float().mean() == pytest.approx(1 / (1 + 0.1**0.6), abs=0.03)
     assert weights[rows == 0].max() < 1 < weights[rows == 1].min()
 
 
-def test_replay_draws_acted_and_looked_states_apart():
+def test_replay_can_draw_only_what_was_acted_in():
     rows = Experience.blank(2)
     rows.cells[1, 0] = 5
     replay = Replay(2, CPU)
     replay.add(rows)
     assert replay.sample(20, acted=True)[0].unique().tolist() == [1]
-    assert replay.sample(20, acted=False)[0].unique().tolist() == [0]
+    assert [each.unique().tolist() for each in replay.sample_actions(20)] == [[1], [0]]
 
 
 def test_the_optimiser_recovers_a_known_filter():

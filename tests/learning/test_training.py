@@ -30,7 +30,7 @@ def test_collected_actions_lie_on_the_object_and_lead_to_later_rows(tmp_path):
     rows = Experience(**safetensors.torch.load_file(shard))
     tried = rows.cells != NONE
     assert on_object(rows.marks).flatten(1).gather(1, rows.cells % 1600)[tried].float().mean() > 0.9
-    assert rows.on_offer.flatten(1).gather(1, rows.cells % 4800)[tried].all()
+    assert rows.offered[tried].all()
     assert rows.grasped.any()
     assert (rows.successors > 0).any()
     assert not (rows.grasped & (rows.successors > 0)).any()
@@ -39,11 +39,10 @@ def test_collected_actions_lie_on_the_object_and_lead_to_later_rows(tmp_path):
 
 def test_the_papers_methods_try_actions_anywhere(tmp_path):
     save_weights(CompactNetwork(), tmp_path / "new")
-    recipe = Recipe(1, 4, 1, suites={"tall": 1}, method=Method.DQN)
+    recipe = Recipe(1, 4, 1, suites={"tall": 1}, network=Network.COMPACT, method=Method.DQN)
     shard = collect(tmp_path / "new", recipe, TRAINING_SEEDS.start, 1, tmp_path / "shard")
     rows = Experience(**safetensors.torch.load_file(shard))
     tried = rows.cells != NONE
-    assert rows.on_offer.all()
     assert on_object(rows.marks).flatten(1).gather(1, rows.cells % 1600)[tried].float().mean() < 0.6
 
 
@@ -85,8 +84,8 @@ def test_training_survives_ctrl_c_and_resumes(tmp_path):
         load_weights(tmp_path / "kidqn.safetensors").finder.head.bias,
         finished["average"]["finder.head.bias"],
     )
-    with pytest.raises(InputError, match="method guided"):
-        Training(Recipe(1, 4, 1000, method=Method.DQN), tmp_path)
+    with pytest.raises(InputError, match="a run with seed 0"):
+        Training(Recipe(1, 4, 1000, seed=1), tmp_path)
 
 
 def test_training_does_not_overwrite_weights_that_it_cannot_resume(tmp_path):
@@ -102,5 +101,5 @@ def test_a_run_starts_from_the_weights_that_it_is_given():
 
 def test_weights_of_another_network_are_refused_as_a_start(tmp_path):
     recipe = Recipe(1, 4, 1000, network=Network.PAPER, method=Method.KI_DQN, start_from=SHIPPED)
-    with pytest.raises(InputError, match="needs --network compact"):
+    with pytest.raises(InputError, match="needs --network guided"):
         Training(recipe, tmp_path)

@@ -60,9 +60,16 @@ def test_its_own_shadow_belongs_to_the_target_and_anothers_does_not():
 
 
 def test_a_top_in_anothers_shadow_is_flagged_and_one_with_dropouts_is_not():
-    post = block(0.1, 0.2, (0.04, 0.05, 0.15))
+    post = block(0.1, 0.2, (0.04, 0.08, 0.15))
     assert "hides part" in guard(box(), post, camera=slanting(0)).target.doubt
     assert not guard(box(), camera=slanting(0), noise=replace(D400, top_dropout=0.5)).target.doubt
+
+
+def test_a_posts_narrow_shadow_on_the_target_is_an_obstacle_and_no_doubt():
+    laid = guard(box(), block(0.1, 0.25, (0.025, 0.025, 0.15)), camera=slanting(0))
+    assert not laid.target.doubt
+    assert at(laid.obstacles.without_target_m, 0.2, 0.258) > 0.05
+    assert at(laid.obstacles.without_target_m, 0.2, 0.18) < 0
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)

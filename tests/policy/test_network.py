@@ -8,7 +8,6 @@ import torch
 from tests.scenes import SITE, WALL, box, frame
 from wallgrasp.perception.heightmap import survey
 from wallgrasp.policy.compact import CompactNetwork
-from wallgrasp.policy.scores import score
 from wallgrasp.policy.view import view_of
 from wallgrasp.policy.weights import HEADER, SHIPPED, load_weights, save_weights
 from wallgrasp.wire.errors import InputError
@@ -16,7 +15,7 @@ from wallgrasp.wire.errors import InputError
 
 class ShowsHeight(torch.nn.Module):
     def forward(self, image):
-        return image[:, :2]
+        return image[:, :1]
 
 
 @pytest.mark.parametrize("angle_deg", [0, 45, 90, 200])
@@ -25,14 +24,14 @@ def test_turning_in_and_back_leaves_each_cell_in_its_place(angle_deg):
     network.scorer = ShowsHeight()
     view = np.zeros((80, 80, 7), np.uint8)
     view[20 + 37, 20 + 5, 0] = 255
-    q = score(network, view, [math.radians(angle_deg)]).q[0]
+    q = network.q_maps(view, [math.radians(angle_deg)])[0]
     assert np.unravel_index(q.argmax(), q.shape) == (37, 5)
 
 
 def test_a_frozen_network_gives_the_same_scores():
     network, view = load_weights(SHIPPED), view_of(survey(frame(box(), WALL), SITE))
-    assert score(network.frozen(), view, [0.3]).q == pytest.approx(
-        score(network, view, [0.3]).q, abs=1e-4
+    assert network.frozen().score(view, [0.3]).flat == pytest.approx(
+        network.score(view, [0.3]).flat, abs=1e-4
     )
 
 

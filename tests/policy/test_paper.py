@@ -8,7 +8,6 @@ from tests.scenes import SITE, WALL, box, frame
 from wallgrasp.policy.densenet import densenet121
 from wallgrasp.policy.paper import PaperNetwork
 from wallgrasp.policy.planner import Planner
-from wallgrasp.policy.scores import score
 from wallgrasp.policy.weights import load_weights, save_weights
 from wallgrasp.wire.options import Options
 
@@ -34,7 +33,7 @@ def test_the_trunk_has_the_published_number_of_parameters():
 def test_turning_in_and_back_leaves_each_cell_in_its_place(angle_deg):
     view = np.zeros((80, 80, 7), np.uint8)
     view[20 + 30, 20 + 12, 0] = 255
-    q = score(valuing_height(), view, [math.radians(angle_deg)]).q[0, 6:-6, 6:-6]
+    q = valuing_height().q_maps(view, [math.radians(angle_deg)])[0, 6:-6, 6:-6]
     assert np.unravel_index(q.argmax(), q.shape) == (30 - 6, 12 - 6)
 
 

@@ -26,8 +26,8 @@ def train(
     suite: Annotated[
         list[str] | None, Option(help="May be repeated.", show_default="a mix of all")
     ] = None,
-    network: Annotated[Network, Option()] = Network.COMPACT,
-    method: Annotated[Method | None, Option(show_default="guided; ki-dqn for paper")] = None,
+    network: Annotated[Network, Option()] = Network.GUIDED,
+    method: Annotated[Method, Option()] = Method.KI_DQN,
     start_from: Annotated[
         Path | None, Option(help="Weights for a new run to go on from.", show_default="new ones")
     ] = None,
@@ -35,7 +35,7 @@ def train(
         int | None, Option(min=2, help="States in an update.", show_default="32; 2 for paper")
     ] = None,
     capacity: Annotated[
-        int, Option(min=1000, help="States kept for replay, at 63 kB each.")
+        int, Option(min=1000, help="States kept for replay, at 59 kB each.")
     ] = 60_000,
     seed: Annotated[int, Option(min=0, max=1_000_000)] = 0,
     bfloat16: Annotated[
@@ -56,19 +56,16 @@ def train(
     from wallgrasp.learning.training import Training
     from wallgrasp.wire.errors import InputError
 
-    usual_method, usual_size = (
-        (Method.KI_DQN, 2) if network is Network.PAPER else (Method.GUIDED, 32)
-    )
     suites = dict.fromkeys(suite, 1.0) if suite else MIX
     recipe = Recipe(
         minutes,
-        batch_size or usual_size,
+        batch_size or (2 if network is Network.PAPER else 32),
         capacity,
         seed,
         bfloat16,
         suites,
         network,
-        method or usual_method,
+        method,
         start_from,
     )
     try:

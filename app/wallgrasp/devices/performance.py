@@ -110,11 +110,9 @@ class _Performer:
 
     def _close(self, phase: Phase) -> None:
         pace, pose = self.site.pace, self.robot.state().tool_to_workspace
-        *stages, (ease_off_m, _) = closing_stages(self.site.tool, pose)
-        for retreat_m, opening_m in stages:
+        for retreat_m, opening_m in closing_stages(self.site.tool, pose):
             self._travel(Move(phase, Shift(retreat_m), pace.shovel_m_s, pace.move_limit_n))
             if not self.robot.grip(opening_m, self.halt):
                 # Aim past the object, so that the fingers follow it if it settles in the lift.
                 self.robot.grip(0.0, self.halt)
                 break
-        self._travel(Push(phase, Shift(ease_off_m), pace.shovel_m_s, pace.push_limit_n))

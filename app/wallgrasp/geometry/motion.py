@@ -12,7 +12,6 @@ from wallgrasp.geometry.tool import Tool
 
 CLOSING_STAGES = 10
 """A tip that slips out in one retreat advances into the object. In 5 stages that reached 70 N."""
-EASE_OFF_M = 0.012
 
 
 class Phase(StrEnum):
@@ -106,14 +105,12 @@ def closing_stages(tool: Tool, pose: Transform) -> list[tuple[Vector, float]]:
     Closing swings the lower tip up and forward, into an object that is already against the wall.
     Each retreat cancels the advance of the stage after it, so the tip rises and never gains
     ground. Stages need no timing between arm and gripper, and end as soon as the fingers grip.
-    The last is taken in any case: it eases the object off the wall, where a lift would jam it.
     """
     forward = facing(pose)
     forward_in_tool = pose[:3, :3].T @ forward
     openings_m = np.linspace(tool.opening_m, 0, CLOSING_STAGES + 1).tolist()
     advances_m = [tool.tip_offset_m(opening_m) @ forward_in_tool for opening_m in openings_m]
-    stages = [
+    return [
         ((before - after) * forward, opening_m)
         for (before, after), opening_m in zip(pairwise(advances_m), openings_m[1:], strict=True)
     ]
-    return [*stages, (-EASE_OFF_M * forward, 0.0)]

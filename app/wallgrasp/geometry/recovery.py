@@ -96,7 +96,8 @@ def _onward(motion: Motion, legs: Sequence[Leg]) -> tuple[Step, ...]:
 def _back(legs: Sequence[Leg], pace: Pace, *, holding: bool) -> tuple[Step, ...]:
     phases = [leg.step.phase for leg in legs]
     if Phase.LIFT not in phases:
-        return (_OPEN, *_reversed(legs, pace))
+        # The way back through the closing would lead forward, into the object.
+        return (_OPEN, *_reversed([leg for leg in legs if leg.step.phase is not Phase.CLOSE], pace))
 
     descent, shovel, lift = map(phases.index, (Phase.DESCEND, Phase.SHOVEL, Phase.LIFT))
     up_and_home = _reversed(legs[: descent + 1], pace)

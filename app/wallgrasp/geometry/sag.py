@@ -6,7 +6,7 @@ import numpy as np
 
 from wallgrasp.geometry.arrays import Transform, Vector
 from wallgrasp.geometry.motion import Grip, Motion, Move, Phase, Push, Shift, Step
-from wallgrasp.geometry.poses import at_height, heading, shifted, tool_pose
+from wallgrasp.geometry.poses import at_height, facing, heading, shifted, tool_pose
 from wallgrasp.geometry.site import Pace, Site, Stations
 from wallgrasp.geometry.tool import Tool
 
@@ -20,6 +20,9 @@ EARLY_CONTACT_M = 0.003
 LATE_CONTACT_M = 0.005
 """The table must be found between these distances above and below z = 0."""
 
+EASE_BACK_M, EASE_UP_M = 0.022, 0.03
+"""Fingers that have only pinched an object's corner slip off as they rise, and swing forward as
+they close. Lifted straight up, they would jam it against the wall."""
 BACK_OUT_M = 0.05
 """How far behind the landing point a held object is drawn before it turns away from the wall."""
 WITHDRAW_M = 0.08
@@ -56,6 +59,7 @@ def shovel_and_grasp(action: Action, site: Site, travel_z_m: float) -> Motion:
     pace, forward = site.pace, heading(action.angle_rad)
     landing = shifted(action.pose(site.tool), -STROKE_M * forward)
     above = at_height(landing, travel_z_m)
+    ease_m = (0.0, 0.0, EASE_UP_M) - EASE_BACK_M * forward
     pick = (
         _fly(Phase.APPROACH, above, pace),
         Move(Phase.DESCEND, at_height(landing, HOVER_M), pace.travel_m_s / 2, pace.descent_limit_n),
@@ -69,7 +73,8 @@ def shovel_and_grasp(action: Action, site: Site, travel_z_m: float) -> Motion:
         # Relative, so that the tip slides on the table where it was found, not where it should be.
         Push(Phase.SHOVEL, Shift(STROKE_M * forward), pace.shovel_m_s, pace.push_limit_n),
         Grip(Phase.CLOSE, close=True),
-        _fly(Phase.LIFT, Shift(np.array([0.0, 0.0, travel_z_m])), pace),
+        Move(Phase.CLOSE, Shift(ease_m), pace.travel_m_s / 2, pace.move_limit_n),
+        _fly(Phase.LIFT, Shift(np.array([0.0, 0.0, travel_z_m - EASE_UP_M])), pace),
     )
     let_go = Grip(Phase.RELEASE, close=False)
     if site.stations is None:
@@ -89,16 +94,13 @@ def shovel_and_grasp(action: Action, site: Site, travel_z_m: float) -> Motion:
 def _deliver(stations: Stations, travel_z_m: float, pace: Pace) -> tuple[Step, ...]:
     drop_off = stations.drop_off
     above = at_height(drop_off, travel_z_m + max(drop_off[2, 3], 0.0))
-    withdraw = Shift(-WITHDRAW_M * drop_off[:3, 0])
+    down, withdraw = shifted(drop_off, (0, 0, HOVER_M)), Shift(-WITHDRAW_M * facing(drop_off))
     return (
         _fly(Phase.CARRY, above, pace),
-        Push(
-            Phase.SET_DOWN,
-            shifted(drop_off, (0, 0, HOVER_M)),
-            pace.shovel_m_s,
-            pace.descent_limit_n,
-        ),
+        Push(Phase.SET_DOWN, down, pace.shovel_m_s, pace.descent_limit_n),
         Grip(Phase.RELEASE, close=False),
+        # The object leans on the lower finger. Let fall, a thick one would wedge against its tip.
+        Push(Phase.RELEASE, down, pace.shovel_m_s, pace.descent_limit_n),
         Move(Phase.RELEASE, withdraw, pace.shovel_m_s, pace.move_limit_n),
         _fly(Phase.PARK, shifted(above, withdraw.by_m), pace),
     )

@@ -18,6 +18,9 @@ class Point:
     updates: int = 0
     q_error: float = math.nan
     mark_loss: float = math.nan
+    grasp_rate: float = math.nan
+    """Of the greedy action in each training state, over about the last hundred."""
+    scenes: int = 0
     strict: float = math.nan
     lenient: float = math.nan
     actions_per_grasp: float = math.nan
@@ -26,6 +29,7 @@ class Point:
 _PANELS = {
     "strict": "Strict success",
     "actions_per_grasp": "Actions a grasp",
+    "grasp_rate": "Grasp rate in training",
     "q_error": "Error of Q",
     "mark_loss": "Finder's loss",
 }
@@ -36,7 +40,7 @@ def write_curves(points: Sequence[Point], folder: Path) -> None:
         table = csv.DictWriter(file, [field.name for field in fields(Point)])
         table.writeheader()
         table.writerows(asdict(point) for point in points)
-    figure = Figure(figsize=(11, 2.6), layout="constrained")
+    figure = Figure(figsize=(13, 2.6), layout="constrained")
     for index, (name, title) in enumerate(_PANELS.items()):
         axes = figure.add_subplot(1, len(_PANELS), index + 1, title=title, xlabel="minutes")
         axes.plot(

@@ -1,6 +1,6 @@
 """Plays whole episodes in the simulated cell, park to drop-off, and sums them up."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,12 +11,14 @@ from wallgrasp.geometry.site import Site
 from wallgrasp.geometry.tool import Tool
 from wallgrasp.learning.players import BASELINES, Player, greedy_player, planner_player
 from wallgrasp.learning.search import shortest_solution
+from wallgrasp.policy.dense import DenseNetwork
 from wallgrasp.policy.planner import Planner
 from wallgrasp.policy.weights import load_weights
 from wallgrasp.sim.cell import simulated_site
 from wallgrasp.sim.episode import MAX_ACTIONS, Episode
 from wallgrasp.sim.layout import Layout
 from wallgrasp.sim.suites import lay_out
+from wallgrasp.wire.errors import InputError
 
 RESAMPLES = 2000
 CHANCE_BINS = 5
@@ -93,7 +95,7 @@ def play(player: Player, episode: Episode, seed: int) -> Trial:
 
 
 def play_all(
-    policy: str | Path, suite: str, seeds: Sequence[int], conditions: Conditions | None = None
+    policy: str | Path, suite: str, seeds: Iterable[int], conditions: Conditions | None = None
 ) -> list[Trial]:
     """One worker's share. `policy` is a weight file or the name of a baseline."""
     conditions = conditions or Conditions()
@@ -113,7 +115,9 @@ def _player(policy: str | Path, conditions: Conditions) -> Player:
         return BASELINES[policy]
     if conditions.guarded:
         return planner_player(Planner.load(policy), use_color=conditions.use_color)
-    return greedy_player(load_weights(policy).frozen(), use_color=conditions.use_color)
+    if not isinstance(network := load_weights(policy), DenseNetwork):
+        raise InputError("only the compact and the paper's network can be played without the guard")
+    return greedy_player(network.frozen(), use_color=conditions.use_color)
 
 
 def summarise(played: Sequence[Trial]) -> Summary:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, fields
 import torch
 from torch import Tensor
 
-from wallgrasp.geometry.grid import ACTION_GRID
+from wallgrasp.policy.measures import MEASURES
 from wallgrasp.policy.view import CHANNELS, VIEW_GRID
 
 DIRECTIONS = 3
-ACTIONS = 12
+ACTIONS = 6
 """The most actions tried from one state."""
 NONE = -1
 
@@ -23,9 +23,11 @@ class Experience:
     marks: Tensor
     """How much of each view cell is truly a flat object, and truly fixed, from 0 to 255."""
     angles_rad: Tensor
-    """The directions on offer in the state's episode."""
-    on_offer: Tensor
-    """Directions × 40 × 40: the actions that could have been tried. Only they are backed up."""
+    """For a dense network, the directions on offer."""
+    measures: Tensor
+    """For the guided one, some safe actions, the best among them. Those tried come first."""
+    offered: Tensor
+    """Which of `measures` are filled in."""
     cells: Tensor
     """Each tried action's flat index into directions × 40 × 40, padded with `NONE`."""
     grasped: Tensor
@@ -41,7 +43,8 @@ class Experience:
             views=torch.empty((rows, *VIEW_GRID.shape, CHANNELS), dtype=torch.uint8, device=device),
             marks=torch.empty((rows, *VIEW_GRID.shape, 2), dtype=torch.uint8, device=device),
             angles_rad=column(torch.float32, DIRECTIONS),
-            on_offer=column(torch.bool, DIRECTIONS, *ACTION_GRID.shape),
+            measures=column(torch.float32, ACTIONS, MEASURES),
+            offered=column(torch.bool, ACTIONS),
             cells=column(torch.int64, ACTIONS, fill=NONE),
             grasped=column(torch.bool, ACTIONS),
             successors=column(torch.int64, ACTIONS),

@@ -1,79 +1,90 @@
-"""Which actions a collector may try from a state: those that the planner could choose, or any."""
+"""Which actions to try from a state: those that the planner could choose, or any at all."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 
-from wallgrasp.geometry.arrays import Field, Mask
+from wallgrasp.geometry.arrays import Field
 from wallgrasp.geometry.grid import ACTION_GRID
 from wallgrasp.geometry.sag import Action, shovel_and_grasp
 from wallgrasp.geometry.site import Site
 from wallgrasp.guard.bodies import hang_m
 from wallgrasp.guard.guard import Guard
+from wallgrasp.learning.experience import ACTIONS
 from wallgrasp.perception.heightmap import HeightMap
 from wallgrasp.perception.scene import Scene
-from wallgrasp.perception.target import NotATargetError, confirm_target
+from wallgrasp.policy.dense import DenseNetwork
+from wallgrasp.policy.grasp import MAX_REFUSALS, action_at, outright_refusal
+from wallgrasp.policy.guided import GuidedNetwork
 from wallgrasp.policy.landing import has_room_to_land
-from wallgrasp.policy.ranking import ranked_q
-from wallgrasp.policy.scores import Scores
-from wallgrasp.policy.targets import on_action_grid
+from wallgrasp.policy.measures import measure
+from wallgrasp.policy.targets import find_targets
+from wallgrasp.policy.view import View
+
+TEMPERATURES = (0.01, 0.03, 0.1, 0.3, 0.1, 10.0)
+"""Of the softmax over Q that picks each action in turn: from greedy to uniform."""
+ANY_LIFT_M = 0.13
 
 
-class Scope(Protocol):
-    pool: Mask
-    """Directions × 40 × 40: the actions to draw from."""
+@dataclass(frozen=True, eq=False)
+class Offer:
+    cell: int
+    """The action's flat index into directions × 40 × 40."""
+    action: Action
     lift_m: float
     """Enough to take a held object off the table."""
-
-    def ranked(self, scores: Scores) -> Field: ...
-
-    def allows(self, action: Action) -> bool: ...
+    measures: Field | None = None
 
 
-class Anywhere:
+def anywhere(
+    network: DenseNetwork, view: View, angles_rad: Sequence[float], rng: Generator
+) -> list[Offer]:
     """As in the paper: every cell, and no guard."""
-
-    lift_m = 0.13
-
-    def __init__(self, directions: int) -> None:
-        self.pool: Mask = np.ones((directions, *ACTION_GRID.shape), bool)
-
-    def ranked(self, scores: Scores) -> Field:
-        return scores.q
-
-    def allows(self, action: Action) -> bool:
-        return True
+    q, offers = network.q_maps(view, angles_rad).flatten(), []
+    for temperature in TEMPERATURES[:ACTIONS]:
+        cell = _pick(q, temperature, rng)
+        q[cell] = -np.inf
+        offers.append(Offer(cell, _action(cell, angles_rad), ANY_LIFT_M))
+    return offers
 
 
-class OnTarget:
-    """One object's actions, through its guard."""
+def through_the_guard(
+    network: GuidedNetwork,
+    chart: HeightMap,
+    view: View,
+    site: Site,
+    angles_rad: Sequence[float],
+    rng: Generator,
+) -> list[Offer]:
+    """Safe actions on the targets that the network finds; none where the planner would refuse."""
+    scores = network.score(view, angles_rad)
+    pool: list[tuple[Guard, int, Field]] = []
+    for guard in find_targets(Scene(chart, site, None, scores.standing), scores.flat).guards:
+        if outright_refusal(guard, angles_rad) is None:
+            cells, table = measure(guard, angles_rad)
+            (lands,) = np.nonzero(has_room_to_land(guard, angles_rad).flat[cells])
+            pool += [(guard, int(cells[k]), table[k]) for k in lands]
+    if not pool:
+        return []
 
-    def __init__(self, guard: Guard, angles_rad: Sequence[float]) -> None:
-        self._guard, self._angles_rad = guard, angles_rad
-        # Actions that cannot land are never taught. The longest push that can is often the best,
-        # and a network would blur a cliff just past it, and settle for short pushes.
-        self.pool = on_action_grid(guard.target.mask) & has_room_to_land(guard, angles_rad)
-        self.lift_m = hang_m(guard.target, guard.scene.site.tool) + 0.01
-
-    def ranked(self, scores: Scores) -> Field:
-        return ranked_q(scores, self._guard, self._angles_rad)
-
-    def allows(self, action: Action) -> bool:
-        motion = shovel_and_grasp(action, self._guard.scene.site, self.lift_m)
-        return self._guard.objection(action, motion) is None
+    q, offers = network.values(np.array([row for *_, row in pool]))[:, 0].copy(), list[Offer]()
+    for _ in range(min(len(pool), MAX_REFUSALS)):
+        index = _pick(q, TEMPERATURES[len(offers)], rng)
+        q[index], (guard, cell, row) = -np.inf, pool[index]
+        action, lift_m = _action(cell, angles_rad), hang_m(guard.target, site.tool) + 0.01
+        if guard.objection(action, shovel_and_grasp(action, site, lift_m)) is None:
+            offers.append(Offer(cell, action, lift_m, row))
+            if len(offers) == ACTIONS:
+                break
+    return offers
 
 
-def on_targets(
-    chart: HeightMap, objects: list[Mask], standing: Mask, site: Site, angles_rad: Sequence[float]
-) -> list[Scope]:
-    """What the planner could do if its network marked the scene perfectly."""
-    scopes: list[Scope] = []
-    for mask in objects:
-        try:
-            target = confirm_target(chart, mask, standing)
-        except NotATargetError:
-            continue
-        if not target.doubt:
-            scopes.append(OnTarget(Guard(Scene(chart, site, target, standing), target), angles_rad))
-    return [scope for scope in scopes if scope.pool.any()]
+def _pick(q: Field, temperature: float, rng: Generator) -> int:
+    return int(np.argmax(q / temperature + rng.gumbel(size=len(q))))
+
+
+def _action(cell: int, angles_rad: Sequence[float]) -> Action:
+    shape = len(angles_rad), *ACTION_GRID.shape
+    return action_at(angles_rad, *map(int, np.unravel_index(cell, shape)))

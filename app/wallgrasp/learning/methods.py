@@ -4,14 +4,13 @@ from enum import StrEnum
 
 
 class Network(StrEnum):
+    GUIDED = "guided"
     COMPACT = "compact"
     PAPER = "paper"
 
 
 class Method(StrEnum):
-    GUIDED = "guided"
-    """KI-DQN that explores through the guard, and also learns marks and the chance of a grasp."""
     KI_DQN = "ki-dqn"
-    """As published: it explores anywhere, and the object's mask only zeroes Q off it."""
+    """The object's mask holds Q at zero off it."""
     DQN = "dqn"
     """The same without the mask."""

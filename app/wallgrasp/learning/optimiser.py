@@ -5,10 +5,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from wallgrasp.learning.experience import ACTIONS
 from wallgrasp.policy.paper import PaperNetwork
 
 WEIGHT_DECAY = 0.03
+MATRIX_DECAY = 0.3
+"""Of the scorer's layers, which see each action hundreds of times."""
 MOMENTUM = 0.9
 MAX_GRADIENT_NORM = 2.0
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
@@ -26,7 +27,7 @@ class PaperSgd:
         trunk, head = self._sgd.param_groups
         trunk["lr"], head["lr"] = learning_rate, 10 * learning_rate
         self._sgd.zero_grad()
-        torch.autograd.backward(ACTIONS * loss)  # Equation 5 sums over actions; the loss averages.
+        torch.autograd.backward(loss)
         self._sgd.step()
 
 
@@ -40,15 +41,19 @@ class Muon:
         self._network = network
         self._filters = [p for p in network.parameters() if p.ndim == 4]
         self._momenta = [torch.zeros_like(filters) for filters in self._filters]
-        self._adam = torch.optim.AdamW(
-            [p for p in network.parameters() if p.ndim != 4], weight_decay=WEIGHT_DECAY, fused=True
-        )
+        rest = [p for p in network.parameters() if p.ndim != 4]
+        groups = [
+            {"params": [p for p in rest if p.ndim != 2], "weight_decay": WEIGHT_DECAY},
+            {"params": [p for p in rest if p.ndim == 2], "weight_decay": MATRIX_DECAY},
+        ]
+        self._adam = torch.optim.AdamW(groups, fused=True)
 
     def descend(self, loss: Tensor, learning_rate: float) -> None:
         self._network.zero_grad()
         torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(self._network.parameters(), MAX_GRADIENT_NORM)
-        self._adam.param_groups[0]["lr"] = learning_rate
+        for group in self._adam.param_groups:
+            group["lr"] = learning_rate
         self._adam.step()
         with torch.no_grad():
             for filters, momentum in zip(self._filters, self._momenta, strict=True):

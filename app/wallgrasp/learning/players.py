@@ -14,10 +14,9 @@ from wallgrasp.learning.search import longest_push, shortest_solution
 from wallgrasp.perception.frame import Frame
 from wallgrasp.perception.heightmap import survey
 from wallgrasp.policy.attempts import Attempt
+from wallgrasp.policy.dense import DenseNetwork
 from wallgrasp.policy.grasp import action_at
-from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.planner import Planner
-from wallgrasp.policy.scores import score
 from wallgrasp.policy.view import view_of
 from wallgrasp.sim.episode import CLEAR_HEIGHT_M, Episode
 from wallgrasp.wire.options import Options
@@ -56,14 +55,14 @@ def planner_player(planner: Planner, *, use_color: bool = True) -> Player:
     return play
 
 
-def greedy_player(network: QNetwork, *, use_color: bool = True) -> Player:
+def greedy_player(network: DenseNetwork, *, use_color: bool = True) -> Player:
     """As in the paper's test: the highest Q anywhere, with no target and no guard."""
 
     def play(episode: Episode) -> Iterator[Turn | str]:
         angles_rad = [math.radians(angle_deg) for angle_deg in episode.world.layout.angles_deg]
         while True:
             view = view_of(survey(_picture(episode, use_color), episode.site))
-            q = score(network, view, angles_rad).q
+            q = network.q_maps(view, angles_rad)
             cell = map(int, np.unravel_index(q.argmax(), q.shape))
             yield _unguarded(episode, action_at(angles_rad, *cell))
 

@@ -8,22 +8,23 @@ from wallgrasp.learning.methods import Method, Network
 from wallgrasp.sim.suites import lay_out
 from wallgrasp.wire.errors import InputError
 
-DISCOUNTS = {Network.COMPACT: 0.7, Network.PAPER: 0.95}
+DISCOUNTS = {Network.GUIDED: 0.8, Network.COMPACT: 0.7, Network.PAPER: 0.95}
 """The paper's hardly tells one action from two, and an operator approves each."""
 PAPER_LEARNING_RATE = 1e-4
 PEAK_LEARNING_RATE = 3e-3
 WARM_UP_UPDATES = 100
 MIX = {
-    "low": 0.18,
-    "tall": 0.05,
-    "varied": 0.12,
-    "clutter": 0.16,
+    "low": 0.12,
+    "tall": 0.04,
+    "varied": 0.13,
+    "clutter": 0.2,
     "allround": 0.09,
-    "shapes": 0.1,
+    "shapes": 0.13,
     "harsh": 0.08,
-    "several": 0.07,
-    "refuse": 0.05,
-    "tabletop": 0.1,
+    "several": 0.1,
+    "refuse": 0.02,
+    "loaded": 0.01,
+    "tabletop": 0.08,
 }
 
 
@@ -32,25 +33,25 @@ class Recipe:
     minutes: float
     batch_size: int
     capacity: int
-    """States kept for replay, in memory and on disk: 63 kB each."""
+    """States kept for replay, in memory and on disk: 59 kB each."""
     seed: int = 0
     bfloat16: bool = False
     suites: dict[str, float] = field(default_factory=MIX.copy)
     """Each suite's share of the scenes acted in."""
-    network: Network = Network.COMPACT
-    method: Method = Method.GUIDED
+    network: Network = Network.GUIDED
+    method: Method = Method.KI_DQN
     start_from: Path | None = None
     """Weights for a new run to go on from."""
 
     def __post_init__(self) -> None:
         for suite in self.suites:
             lay_out(suite, 0)
-        if self.guided and self.network is Network.PAPER:
-            raise InputError("the paper's network has no marks to guide; choose ki-dqn or dqn")
+        if self.guided and self.method is Method.DQN:
+            raise InputError("the guided network needs the mask; for dqn, add --network compact")
 
     @property
     def guided(self) -> bool:
-        return self.method is Method.GUIDED
+        return self.network is Network.GUIDED
 
     @property
     def discount(self) -> float:

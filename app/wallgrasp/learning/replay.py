@@ -9,7 +9,7 @@ PRIORITY_EXPONENT = 0.6
 CORRECTION_EXPONENT = 0.4
 """How much of the sampling's bias the loss weights undo."""
 LEAST_ERROR = 0.002
-FIRST_ERRORS = {"acted": 0.6, "looked": 0.1}
+FIRST_ERROR = 0.3
 
 
 class Replay:
@@ -31,21 +31,24 @@ class Replay:
         rows = (self.added + torch.arange(len(experience), device=device)) % self.capacity
         for name, column in experience.columns.items():
             self.rows.columns[name][rows] = column.to(device)
-        acted = self.rows.cells[rows, 0] != NONE
-        self.reprioritise(rows, torch.where(acted, FIRST_ERRORS["acted"], FIRST_ERRORS["looked"]))
+        self.reprioritise(rows, self.values.new_tensor(FIRST_ERROR))
         self.valued_at[rows] = -torch.inf
         self.added += len(experience)
 
-    def sample(self, count: int, *, acted: bool) -> tuple[Tensor, Tensor]:
-        """Rows drawn by priority, and their loss weights, which average 1.
-
-        They are states that were acted in, or else only looked at, if there are any such.
-        """
+    def sample(self, count: int, *, acted: bool = False) -> tuple[Tensor, Tensor]:
+        """Rows drawn by priority, and their loss weights, which average 1."""
         priorities = self._priorities[: len(self)]
-        wanted = (self.rows.cells[: len(self), 0] != NONE) == acted
-        rows = torch.multinomial(priorities * (wanted | ~wanted.any()), count, replacement=True)
+        wanted = (self.rows.cells[: len(self), 0] != NONE) | (not acted)
+        rows = torch.multinomial(priorities * wanted, count, replacement=True)
         weights = priorities[rows] ** -CORRECTION_EXPONENT
         return rows, weights / weights.mean()
+
+    def sample_actions(self, count: int) -> tuple[Tensor, Tensor]:
+        """The rows and slots of tried actions, drawn evenly; none if none has been tried."""
+        tried = (self.rows.cells[: len(self)] != NONE).nonzero()
+        if len(tried):
+            tried = tried[torch.randint(len(tried), (count,), device=tried.device)]
+        return tried[:, 0], tried[:, 1]
 
     def reprioritise(self, rows: Tensor, errors: Tensor) -> None:
         self._priorities[rows] = (errors + LEAST_ERROR) ** PRIORITY_EXPONENT

@@ -1,8 +1,16 @@
-"""The network that a training run starts from."""
+"""The network that a training run starts from, and the learner that suits it."""
+
+from typing import Any
 
 import safetensors.torch
 
+from wallgrasp.learning.guided import GuidedLearner
+from wallgrasp.learning.kidqn import DenseLearner
+from wallgrasp.learning.learner import Learner
 from wallgrasp.learning.recipe import Recipe
+from wallgrasp.learning.replay import Replay
+from wallgrasp.policy.dense import DenseNetwork
+from wallgrasp.policy.guided import GuidedNetwork
 from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.paper import PaperNetwork
 from wallgrasp.policy.weights import NETWORKS, load_weights
@@ -27,3 +35,10 @@ def first_network(recipe: Recipe) -> QNetwork:
         path = hf_hub_download(IMAGENET_DENSENET, "model.safetensors")
         network.start_from(safetensors.torch.load_file(path))
     return network
+
+
+def learner_of(network: QNetwork, replay: Replay, recipe: Recipe) -> Learner[Any]:
+    if isinstance(network, DenseNetwork):
+        return DenseLearner(network, replay, recipe)
+    assert isinstance(network, GuidedNetwork)
+    return GuidedLearner(network, replay, recipe)

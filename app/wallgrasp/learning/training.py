@@ -6,7 +6,9 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import chain, takewhile
 from pathlib import Path
+from statistics import fmean
 from threading import Event
 
 import safetensors.torch
@@ -16,23 +18,24 @@ from wallgrasp.learning.collection import SEEDS_A_SCENE, collect
 from wallgrasp.learning.curves import Point, write_curves
 from wallgrasp.learning.evaluation import Conditions, play_all, summarise
 from wallgrasp.learning.experience import NONE, Experience
-from wallgrasp.learning.kidqn import Learner
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.replay import Replay
-from wallgrasp.learning.start import first_network
+from wallgrasp.learning.start import first_network, learner_of
 from wallgrasp.learning.workers import working
 from wallgrasp.policy.weights import NETWORKS, save_weights
 from wallgrasp.sim.suites import TRAINING_SEEDS, VALIDATION_SEEDS
 from wallgrasp.wire.errors import InputError
 
 CHECKPOINT_VERSION = 1
-SCENES_A_JOB = 2
+SCENES_A_JOB = 4
 SEEDS_A_RUN = 2**40
 MAX_REUSE = 60
 """The learner waits for the workers once it has drawn each state this often on average."""
 SAVE_EVERY_S = 10
 CURVE_POINTS = 10
-VALIDATION_SCENES_A_MINUTE = 5
+VALIDATION_SCENES = 50
+VALIDATION_SHARE = 0.15
+"""Of one worker's time. A policy that never grasps takes many times as long over each scene."""
 
 
 class Training:
@@ -47,12 +50,13 @@ class Training:
         self._shards: deque[tuple[Path, int]] = deque()
         self._next_seed = TRAINING_SEEDS.start + recipe.seed * SEEDS_A_RUN
         self._validations: deque[Point] = deque()
+        self._greedy_grasps: deque[bool] = deque(maxlen=100)
 
         torch.manual_seed(recipe.seed)
         device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         network = NETWORKS[recipe.network]() if self._checkpoint.exists() else first_network(recipe)
         network = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._learner = Learner(network, Replay(recipe.capacity, device), recipe)
+        self._learner = learner_of(network, Replay(recipe.capacity, device), recipe)
         self._shard_folder.mkdir(parents=True, exist_ok=True)
         if self._checkpoint.exists():
             self._resume(device)
@@ -74,13 +78,13 @@ class Training:
                 before, elapsed_s = self.now, time.monotonic() - started_s
                 self.now = replace(before, minutes=elapsed_s / 60)
                 if not starved and len(learner.replay):
-                    losses = learner.update(recipe.learning_rate(learner.updates, elapsed_s))
+                    errors = learner.update(recipe.learning_rate(learner.updates, elapsed_s))
                     drawn += recipe.batch_size
                     self.now = replace(
                         self.now,
                         updates=learner.updates,
-                        q_error=_smoothed(before.q_error, losses.q_error),
-                        mark_loss=_smoothed(before.mark_loss, losses.mark_loss),
+                        q_error=_smoothed(before.q_error, errors.q_error),
+                        mark_loss=_smoothed(before.mark_loss, errors.mark_loss),
                     )
                 if self._curve_step(before) < self._curve_step(self.now) < CURVE_POINTS:
                     self._save()
@@ -107,8 +111,8 @@ class Training:
         return partial(collect, self.weights, self.recipe, seed, SCENES_A_JOB, shard)
 
     def _validation(self, point: Point) -> Callable[[], Point]:
-        scenes = min(math.ceil(VALIDATION_SCENES_A_MINUTE * self.recipe.minutes), 50)
-        return partial(_validate, self.weights, point, scenes, self.recipe.guided)
+        allowed_s = VALIDATION_SHARE * 60 * self.recipe.minutes / CURVE_POINTS
+        return partial(_validate, self.weights, point, allowed_s, self.recipe.guided)
 
     def _receive(self, result: Path | Point) -> None:
         if isinstance(result, Point):
@@ -121,18 +125,23 @@ class Training:
             )
             write_curves(self._points, self.folder)
         else:
+            experience = self._remember(result)
+            tried = experience.cells != NONE
+            self._greedy_grasps.extend(experience.grasped[tried[:, 0], 0].tolist())
             self.now = replace(
-                self.now, actions_tried=self.now.actions_tried + self._remember(result)
+                self.now,
+                actions_tried=self.now.actions_tried + int(tried.sum()),
+                grasp_rate=fmean(self._greedy_grasps or [math.nan]),
             )
 
-    def _remember(self, shard: Path) -> int:
-        """Add a file of experience to the replay, and count its actions."""
+    def _remember(self, shard: Path) -> Experience:
+        """Add a file of experience to the replay."""
         replay, experience = self._learner.replay, Experience(**safetensors.torch.load_file(shard))
         replay.add(experience)
         self._shards.append((shard, replay.added))
         while self._shards[0][1] <= replay.added - replay.capacity:
             self._shards.popleft()[0].unlink()
-        return int((experience.cells != NONE).sum())
+        return experience
 
     def _save(self) -> None:
         checkpoint = {
@@ -174,12 +183,14 @@ class Training:
             self._next_seed = max(self._next_seed, int(shard.stem) + SCENES_A_JOB * SEEDS_A_SCENE)
 
 
-def _validate(weights: Path, point: Point, scenes: int, guarded: bool) -> Point:
-    trials = play_all(weights, "low", VALIDATION_SEEDS[:scenes], Conditions(guarded=guarded))
-    summary = summarise(trials)
+def _validate(weights: Path, point: Point, allowed_s: float, guarded: bool) -> Point:
+    due_s, (first, *more) = time.monotonic() + allowed_s, VALIDATION_SEEDS[:VALIDATION_SCENES]
+    seeds = chain([first], takewhile(lambda _: time.monotonic() < due_s, more))
+    summary = summarise(play_all(weights, "low", seeds, Conditions(guarded=guarded)))
     per_grasp = summary.actions_per_grasp.value if summary.actions_per_grasp else math.nan
     return replace(
         point,
+        scenes=summary.scenes,
         strict=summary.strict.value,
         lenient=summary.lenient.value,
         actions_per_grasp=per_grasp,

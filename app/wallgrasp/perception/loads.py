@@ -14,7 +14,10 @@ ONWARD_M = 0.06
 """How far past its outline a top is followed, in case only part of it was suggested."""
 _LOAD_CELLS = 8
 """Two square centimetres above the top are a load; less is noise."""
-_HIDDEN_CELLS = 24
+HIDDEN_LOAD_M = 0.06
+"""A shadow narrower than this, such as a post's, is not taken to hide a load."""
+MOST_HIDDEN_SHARE = 1 / 3
+_SHADOW_CELLS = 24
 _ONWARD_CELLS = 40
 _STEP_CELLS = 24
 
@@ -43,12 +46,22 @@ def doubt_about(top: Top) -> str | None:
         return "something rests on the target"
     if np.count_nonzero(higher & masks.shrunk(_whole(top), EDGE_ERROR_M)) >= _LOAD_CELLS:
         return "the target joins a surface of its own height, on which something may rest"
-    if np.count_nonzero(inner & top.overshadowed) >= _HIDDEN_CELLS:
+    hidden = shadow_on(top)
+    if hidden.sum() > MOST_HIDDEN_SHARE * top.mask.sum() or (
+        masks.shrunk(hidden, HIDDEN_LOAD_M / 2).any()
+    ):
         return "something hides part of the target, so a load on it cannot be ruled out"
     lower = top.raised & (top.above_m < -1.6 * top.tolerance_m) & top.suggested
     if np.count_nonzero(masks.opened(lower, MAP_GRID.cell_m)) >= _STEP_CELLS:
         return "the target lies on, or tight against, another object"
     return None
+
+
+def shadow_on(top: Top) -> Mask:
+    """What something taller hides of the top. Less than 6 cm² is that thing's ragged edge."""
+    hidden = top.mask & top.overshadowed
+    inner_cells = np.count_nonzero(hidden & masks.shrunk(top.mask, EDGE_ERROR_M))
+    return hidden & (inner_cells >= _SHADOW_CELLS)
 
 
 def _whole(top: Top) -> Mask:

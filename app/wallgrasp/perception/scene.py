@@ -38,15 +38,15 @@ class Scene:
     """Whatever looks fixed, down to walls too low for `map.raised`."""
 
     @cached_property
-    def walls_m(self) -> Points:
+    def walls(self) -> Mask:
         """The cells that may hold a target: the listed fixtures, or else all that stands."""
         if self.site.fixtures is not None:
-            return masks.points_m(
-                masks.inside_any(fixture.outline_m for fixture in self.site.fixtures)
-            )
-        return masks.points_m(
-            self.standing if self.target is None else self.standing & ~self.target.mask
-        )
+            return masks.inside_any(fixture.outline_m for fixture in self.site.fixtures)
+        return self.standing if self.target is None else self.standing & ~self.target.mask
+
+    @cached_property
+    def walls_m(self) -> Points:
+        return masks.points_m(self.walls)
 
     def gap_m(self, direction: Vector, cells_m: Points | None = None) -> float:
         """How far the target can slide before it meets a wall, or other cells. May be infinite."""

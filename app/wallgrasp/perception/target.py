@@ -10,7 +10,7 @@ from wallgrasp.geometry.arrays import Field, Mask, Outline, Vector
 from wallgrasp.geometry.grid import MAP_GRID
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import HeightMap
-from wallgrasp.perception.loads import ONWARD_M, Top, doubt_about
+from wallgrasp.perception.loads import ONWARD_M, Top, doubt_about, shadow_on
 from wallgrasp.perception.masks import EDGE_ERROR_M
 from wallgrasp.perception.planes import fit_plane
 
@@ -34,7 +34,10 @@ class Target:
     mask: Mask
     """The cells inside the outline."""
     extent: Mask
-    """Those, with its ragged edge, its dropouts and its own shadow: slide through, never land."""
+    """Those, with its ragged edge, its dropouts and its own shadow: slide through, never land.
+
+    Another thing's shadow on it is left out, and so counts as high as it could be.
+    """
     doubt: str | None
     """Why it may not be moved, if it may not be alone."""
 
@@ -79,13 +82,12 @@ def confirm_target(chart: HeightMap, suggested: Mask, walls: Mask) -> Target:
     mask = masks.inside(outline_m)
     ceiling_m = float(surface_m[patch].max()) + 2 * tolerance_m
     overshadowed = chart.unknown[window] & (chart.hidden_m[window] > ceiling_m)
-    doubt = doubt_about(
-        Top(patch, mask[window], above_m, level, chart.raised[window], overshadowed, tolerance_m)
-    )
+    seen = Top(patch, mask[window], above_m, level, chart.raised[window], overshadowed, tolerance_m)
     # What the map takes for table may yet be a faint corner, or a dropout in the apron.
     faint = suggested & ~chart.raised & ~chart.unknown
     extent = mask | ((faint | _belongings(chart, outline_m, mask, ceiling_m)) & ~walls)
-    return Target(outline_m, thickness_m, mask, extent, doubt)
+    extent[window] &= ~shadow_on(seen)
+    return Target(outline_m, thickness_m, mask, extent, doubt_about(seen))
 
 
 def _top_surface(height_m: Field, core: Mask, tolerance_m: float) -> Field:

@@ -15,7 +15,7 @@ from wallgrasp.guard.guard import Guard
 from wallgrasp.perception.scene import Scene
 from wallgrasp.policy.decision import Choice, Verdict
 from wallgrasp.policy.landing import has_room_to_land
-from wallgrasp.policy.scores import Scores
+from wallgrasp.policy.network import Values
 from wallgrasp.policy.targets import on_action_grid
 from wallgrasp.wire.prediction import Status
 
@@ -33,7 +33,7 @@ MAX_REFUSALS = 60
 MAX_REFUSALS_FOR_ALTERNATIVES = 6
 MAX_REJECTED_SHOWN = 5
 HEADROOM_M = 0.04
-MAX_CLIMB_M = 0.30
+MAX_CLIMB_M = 0.35
 """Anything taller than this has to be gone round, not over."""
 
 
@@ -58,21 +58,28 @@ def objection_to(choice: Choice, guard: Guard, reach: Reach | None) -> str | Non
     return objection or (reach(choice.motion, guard.obstacles.with_target_m) if reach else None)
 
 
+def outright_refusal(guard: Guard, angles_rad: Sequence[float]) -> Verdict | None:
+    """Why no action on the guard's target is worth considering, if that is so."""
+    if doubt := guard.target.doubt:
+        return Verdict(Status.NO_SAFE_ACTION, f"{doubt.capitalize()}. Clear it away.")
+    if not any(_can_reach_a_wall(guard.scene, angle_rad) for angle_rad in angles_rad):
+        return Verdict(Status.NO_WALL, _where_walls_are(guard.scene, angles_rad))
+    return None
+
+
 def choose(
     guard: Guard,
-    scores: Scores,
+    values: Values,
     angles_rad: Sequence[float],
     tried: Sequence[Action],
     wanted: int,
     reach: Reach | None,
 ) -> Verdict:
     """Up to `wanted` distinct safe actions on the guard's target, or the reason for none."""
-    if doubt := guard.target.doubt:
-        return Verdict(Status.NO_SAFE_ACTION, f"{doubt.capitalize()}. Clear it away.")
-    if not any(_can_reach_a_wall(guard.scene, angle_rad) for angle_rad in angles_rad):
-        return Verdict(Status.NO_WALL, _where_walls_are(guard.scene, angles_rad))
+    if verdict := outright_refusal(guard, angles_rad):
+        return verdict
 
-    q = scores.q * on_action_grid(guard.target.mask)
+    q = values.q * on_action_grid(guard.target.mask)
     for action in tried:
         _strike_out(q, angles_rad, action, DISTINCT_M)
     room, travel_z_m = has_room_to_land(guard, angles_rad), travel_height_m(guard)
@@ -91,7 +98,7 @@ def choose(
             break
         action = action_at(angles_rad, direction, row, column)
         motion = shovel_and_grasp(action, guard.scene.site, travel_z_m)
-        choice = Choice(action, direction, float(q[cell]), float(scores.grasp[cell]), motion)
+        choice = Choice(action, direction, float(q[cell]), float(values.grasp[cell]), motion)
         if objection := objection_to(choice, guard, reach):
             rejected.append((choice, objection))
             q *= room

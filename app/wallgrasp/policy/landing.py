@@ -27,13 +27,13 @@ def has_room_to_land(guard: Guard, angles_rad: Sequence[float]) -> Mask:
 def _landing_cells(finger_width_m: float, *angles_rad: float) -> NDArray[np.intp]:
     """Flat indices into the map: points across the fingertip × directions × 40 × 40."""
     tips_m = [
-        [starts_m(angle_rad, aside_m) for angle_rad in angles_rad]
+        [_starts_m(angle_rad, aside_m) for angle_rad in angles_rad]
         for aside_m in across_m(finger_width_m)
     ]
     cells = np.rint(MAP_GRID.to_index(tips_m)).astype(np.intp)
     return cells[..., 1] * MAP_GRID.cells + cells[..., 0]
 
 
-def starts_m(angle_rad: float, aside_m: float = 0.0) -> Points:
+def _starts_m(angle_rad: float, aside_m: float = 0.0) -> Points:
     ahead, left = heading(angle_rad)[:2], heading(angle_rad + math.pi / 2)[:2]
     return _POINTS_M + (aside_m * left - STROKE_M * ahead)

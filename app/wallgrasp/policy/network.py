@@ -1,24 +1,38 @@
-"""What the planner and the learner ask of a Q network."""
+"""What the planner asks of a Q network."""
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
-from wallgrasp.policy.turning import Turns
+from wallgrasp.geometry.arrays import Field, Mask
+from wallgrasp.guard.guard import Guard
+from wallgrasp.policy.unet import Layer
+from wallgrasp.policy.view import View
 
 
-class Output(NamedTuple):
-    """Logits, batch first."""
+class Values(NamedTuple):
+    """Directions × 40 × 40, from 0 to 1."""
 
-    q: Tensor
-    """Directions × 40 × 40: the action's value."""
-    grasp: Tensor
-    """Directions × 40 × 40: that this very action grasps."""
-    marks: Tensor
-    """2 × 80 × 80: that a cell of the view is a flat object, and that it is something fixed."""
+    q: Field
+    grasp: Field
+    """The chance that the action grasps at once."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A network's opinion of one height map."""
+
+    flat: Field
+    """On the map: the chance that a cell is part of an object to pick."""
+    standing: Mask
+    """On the map: what looks fixed."""
+    appraise: Callable[[Guard], Values]
+    """What each action is worth on a guard's target."""
 
 
 class QNetwork(nn.Module, ABC):
@@ -26,10 +40,12 @@ class QNetwork(nn.Module, ABC):
     """Its name in a weight file's header."""
 
     @abstractmethod
-    def forward(self, views: Tensor, turns: Turns) -> Output:
-        """`views` is a batch of `View`s."""
+    def score(self, view: View, angles_rad: Sequence[float]) -> Scores: ...
 
     def frozen(self) -> Self:
         """A copy that gives the same outputs faster, and cannot be trained."""
         network = copy.deepcopy(self).eval().requires_grad_(False)
+        for layer in list(network.modules()):
+            if isinstance(layer, Layer):
+                layer.fold()
         return network.to(memory_format=torch.channels_last)

@@ -1,4 +1,4 @@
-"""The network of Liang, Lou and Choi, section IV-B, for comparison with the compact one."""
+"""The network of Liang, Lou and Choi, section IV-B, for comparison."""
 
 import torch
 from torch import Tensor, nn
@@ -6,18 +6,16 @@ from torch.nn import functional
 
 from wallgrasp.geometry.grid import ACTION_GRID
 from wallgrasp.policy import view
+from wallgrasp.policy.dense import DenseNetwork
 from wallgrasp.policy.densenet import FEATURES, densenet121
-from wallgrasp.policy.network import Output, QNetwork
 from wallgrasp.policy.turning import Turns
-from wallgrasp.policy.view import HEIGHT_RANGE_M, VIEW_GRID
+from wallgrasp.policy.view import VIEW_GRID
 
 SIDE_PX = 320
 IMAGENET_MEAN, IMAGENET_SPREAD = 0.45, 0.226
-LEVEL_M = 0.007
-"""Cells this near in height are one surface, and those this far above the table are raised."""
 
 
-class PaperNetwork(QNetwork):
+class PaperNetwork(DenseNetwork):
     """The workspace as RGBDDD is turned in, passed through DenseNet-121, and turned back."""
 
     kind = "paper"
@@ -43,12 +41,12 @@ class PaperNetwork(QNetwork):
         trunk["conv0.weight"] = trunk["conv0.weight"].repeat(1, 2, 1, 1) / 2
         self.features.load_state_dict(trunk)
 
-    def forward(self, views: Tensor, turns: Turns) -> Output:
+    def forward(self, views: Tensor, turns: Turns) -> Tensor:
         planes = views.permute(0, 3, 1, 2) / 255
         height = planes[:, view.HEIGHT, None]
-        q = self.q(torch.cat([planes[:, view.COLOR], height.expand(-1, 3, -1, -1)], dim=1), turns)
-        low_m, high_m = HEIGHT_RANGE_M
-        return Output(q, q, _marks(low_m + height * (high_m - low_m), q.detach()))
+        return self.q(
+            torch.cat([planes[:, view.COLOR], height.expand(-1, 3, -1, -1)], dim=1), turns
+        )
 
     def q(self, rgbddd: Tensor, turns: Turns) -> Tensor:
         """The published part: from planes on the view's grid to the logits of Q."""
@@ -66,17 +64,3 @@ def _turned(images: Tensor, angles_rad: Tensor, side: int, zoom: float = 1.0) ->
     turn = torch.stack([cos, -sin, 0 * cos, sin, cos, 0 * cos], dim=1).view(-1, 2, 3)
     grid = functional.affine_grid(turn, [len(images), 1, side, side], align_corners=False)
     return functional.grid_sample(images.float(), grid.float(), align_corners=False)
-
-
-def _marks(height_m: Tensor, q: Tensor) -> Tensor:
-    """The network marks nothing, so the level surface under its best Q stands for the object."""
-    margin = (VIEW_GRID.cells - ACTION_GRID.cells) // 2
-    raised = height_m > LEVEL_M
-    promise = functional.pad(q.sigmoid().amax(dim=1, keepdim=True), [margin] * 4) * raised
-    best = promise.flatten(1).argmax(dim=1, keepdim=True)
-    flat = torch.zeros_like(promise).flatten(1).scatter(1, best, 1).view_as(promise)
-    level = raised & ((height_m - (flat * height_m).sum((2, 3), keepdim=True)).abs() < LEVEL_M)
-    for _ in range(ACTION_GRID.cells):
-        flat = functional.max_pool2d(flat, 3, stride=1, padding=1) * level
-    beside = functional.max_pool2d(flat, 3, stride=1, padding=1)
-    return 20 * torch.cat([flat, raised * (1 - beside)], dim=1) - 10

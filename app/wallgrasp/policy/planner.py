@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from wallgrasp.geometry.arrays import Field
+from wallgrasp.geometry.grid import ACTION_GRID
 from wallgrasp.geometry.site import Site
 from wallgrasp.guard.changes import change_in_the_way, without_new_specks
 from wallgrasp.guard.guard import Guard
@@ -24,17 +25,14 @@ from wallgrasp.policy.decision import Choice, Decision, Verdict
 from wallgrasp.policy.grasp import Reach, choose, objection_to
 from wallgrasp.policy.landing import has_room_to_land
 from wallgrasp.policy.network import QNetwork
-from wallgrasp.policy.ranking import ranked_q
 from wallgrasp.policy.rehearsal import rehearsal_frame
-from wallgrasp.policy.scores import Scores, score
-from wallgrasp.policy.targets import doubted_if_unsure, suggestions
+from wallgrasp.policy.targets import find_targets
 from wallgrasp.policy.view import view_of
 from wallgrasp.policy.weights import SHIPPED, load_weights, weights_name
 from wallgrasp.wire.options import Options
 from wallgrasp.wire.prediction import Status
 
 ALTERNATIVES = 3
-MAX_OBJECTS_TRIED = 4
 
 
 class _Outcome(NamedTuple):
@@ -74,19 +72,20 @@ class Planner:
         chart = survey(frame, site)
         clock_s.append(time.perf_counter())
         angles_rad = [math.radians(angle_deg) for angle_deg in options.angles_deg]
-        scores = score(self._network, view_of(chart), angles_rad)
+        scores = self._network.score(view_of(chart), angles_rad)
         clock_s.append(time.perf_counter())
 
         empty, outcomes = Scene(chart, site, None, scores.standing), []
-        doubts: list[str] = []
-        for guard in _guards(empty, scores, options.target_m, doubts):
+        finds = find_targets(empty, scores.flat, options.target_m)
+        for guard in finds.guards:
             tried = [each.to_action() for each in options.exclude]
             tried += fruitless(attempts, guard.target)
-            ranked = replace(scores, q=ranked_q(scores, guard, angles_rad))
-            verdict = choose(guard, ranked, angles_rad, tried, 1 + alternatives, reach)
-            q_maps = ranked.q * has_room_to_land(guard, angles_rad)
+            values = scores.appraise(guard)
+            verdict = choose(guard, values, angles_rad, tried, 1 + alternatives, reach)
+            q_maps = values.q * has_room_to_land(guard, angles_rad)
             outcomes.append(_Outcome(verdict, guard.scene, q_maps))
-        nothing = _Outcome(_no_target(options, doubts), empty, scores.q)
+        no_q = np.zeros((len(angles_rad), *ACTION_GRID.shape), np.float32)
+        nothing = _Outcome(_no_target(options, finds.dismissed), empty, no_q)
         verdict, scene, q_maps = max(outcomes, key=_promise, default=nothing)
         clock_s.append(time.perf_counter())
 
@@ -110,7 +109,7 @@ class Planner:
         chart = survey(frame, before.site)
         if change := change_in_the_way(before, before.target, action, chart):
             return change
-        scores = score(self._network, view_of(chart), [action.angle_rad])
+        scores = self._network.score(view_of(chart), [action.angle_rad])
         # A wall of a few millimetres can go without any cell's changing by more than the noise.
         if math.isfinite(before.gap_m(action.direction)) and math.isinf(
             Scene(chart, before.site, before.target, scores.standing).gap_m(action.direction)
@@ -125,21 +124,6 @@ class Planner:
             return f"the target {doubt}"
         target = replace(target, extent=target.extent | before.target.extent)
         return objection_to(choice, Guard(replace(before, map=chart, target=target), target), reach)
-
-
-def _guards(
-    empty: Scene, scores: Scores, wanted_m: tuple[float, float] | None, doubts: list[str]
-) -> Iterator[Guard]:
-    """A guard for each suggested object that geometry confirms; the others add to `doubts`."""
-    for patch in list(suggestions(scores, empty.map, wanted_m))[:MAX_OBJECTS_TRIED]:
-        try:
-            target = confirm_target(empty.map, patch, scores.standing)
-        except NotATargetError as doubt:
-            x_m, y_m = masks.points_m(patch).mean(axis=0)
-            doubts.append(f"The thing at ({x_m:.2f}, {y_m:.2f}) m {doubt}.")
-        else:
-            target = doubted_if_unsure(target, scores, empty.map)
-            yield Guard(replace(empty, target=target), target)
 
 
 def _promise(outcome: _Outcome) -> tuple[float, bool]:

@@ -7,13 +7,16 @@ import safetensors.torch
 from safetensors import SafetensorError, safe_open
 
 from wallgrasp.policy.compact import CompactNetwork
+from wallgrasp.policy.guided import GuidedNetwork
 from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.paper import PaperNetwork
 from wallgrasp.wire.errors import InputError
 
 SHIPPED = Path(__file__).parents[1] / "model_weights" / "kidqn.safetensors"
 HEADER = {"format": "wallgrasp-weights", "version": "1"}
-NETWORKS: dict[str, type[QNetwork]] = {each.kind: each for each in (CompactNetwork, PaperNetwork)}
+NETWORKS: dict[str, type[QNetwork]] = {
+    each.kind: each for each in (GuidedNetwork, CompactNetwork, PaperNetwork)
+}
 
 
 def save_weights(network: QNetwork, path: Path) -> None:

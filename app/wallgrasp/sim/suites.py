@@ -115,6 +115,12 @@ def _refuse(rng: Generator) -> Layout:
     return cell_camera(rng, _any_surfaces(rng, layout))
 
 
+def _loaded(rng: Generator) -> Layout:
+    """A box with something on top: the hardest kind of `refuse` scene, through either camera."""
+    camera = cell_camera if rng.random() < 0.6 else any_camera
+    return camera(rng, _any_surfaces(rng, hopeless.loaded(rng)))
+
+
 def _tabletop(rng: Generator) -> Layout:
     """Everyday tables, seen by any camera. Many hold nothing to pick, or no wall."""
     walls = placing.any_walls(rng) if rng.random() < 0.65 else []
@@ -152,6 +158,7 @@ SUITES: dict[str, Callable[[Generator], Layout]] = {
     "harsh": _harsh,
     "several": _several,
     "refuse": _refuse,
+    "loaded": _loaded,
     "tabletop": _tabletop,
 }
 
