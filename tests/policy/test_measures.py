@@ -64,15 +64,15 @@ def test_only_actions_on_the_target_that_start_off_it_are_measured():
 
 @pytest.mark.parametrize("mirrored", [False, True])
 def test_a_turned_or_mirrored_scene_has_the_same_measures(mirrored):
-    def laid(yaw_rad):
-        return replace(box(), outline_m=turned(0.15 * SQUARE, yaw_rad) + 0.2)
+    def laid(yaw_rad, x_m):
+        return replace(box(), outline_m=turned(0.15 * SQUARE, yaw_rad) + np.array([x_m, 0.205]))
 
-    wall = block(0.3425, 0.27, (0.04, 0.23, 0.02))
-    other_wall = block(0.27 if mirrored else 0.13, 0.3425, (0.23, 0.04, 0.02))
-    cells, table = measure(guard(laid(0.4), wall), [0.0])
-    other_guard = guard(laid(-0.4 if mirrored else 0.4), other_wall)
+    wall = block(0.3425, 0.27, (0.04, 0.24, 0.02))
+    other_wall = block(0.27 if mirrored else 0.13, 0.3425, (0.24, 0.04, 0.02))
+    cells, table = measure(guard(laid(0.4, 0.205), wall), [0.0])
+    other_guard = guard(laid(-0.4, 0.205) if mirrored else laid(0.4, 0.195), other_wall)
     other_cells, other_table = measure(other_guard, [math.pi / 2])
-    row, column = 23, 19
+    row, column = 22, 19
     other = column * 40 + (row if mirrored else 39 - row)
     assert other_table[other_cells == other] == pytest.approx(
         table[cells == row * 40 + column], abs=0.45

@@ -20,7 +20,7 @@ EARLY_CONTACT_M = 0.003
 LATE_CONTACT_M = 0.005
 """The table must be found between these distances above and below z = 0."""
 
-EASE_BACK_M, EASE_UP_M = 0.022, 0.03
+EASE_BACK_M, EASE_UP_M = 0.015, 0.03
 """Fingers that have only pinched an object's corner slip off as they rise, and swing forward as
 they close. Lifted straight up, they would jam it against the wall."""
 BACK_OUT_M = 0.05
