@@ -27,6 +27,13 @@ export const put = async (path, body) => (await send("PUT", path, body)).json();
 export const remove = async (path) => (await send("DELETE", path)).json();
 export const post = async (path, body) => (await send("POST", path, body)).json();
 
+/** Asks for a proposal. Its options travel as a form's part. */
+export async function propose(options) {
+  const form = new FormData();
+  form.set("options", JSON.stringify(options));
+  return (await send("POST", "/proposals", form)).json();
+}
+
 /** An object URL of a file, since an <img> or a link cannot send the page's key by itself. */
 export const fileUrl = async (path) => URL.createObjectURL(await (await send("GET", path)).blob());
 
@@ -69,9 +76,12 @@ async function readEvents(onState, link) {
 
 async function send(method, path, body, signal) {
   const headers = { "X-Wallgrasp-Page-Key": localStorage.getItem(KEY) ?? "" };
-  if (body) headers["Content-Type"] = "application/json";
-  const response = await fetch(path, { method, headers, signal, body: JSON.stringify(body) }).catch(
-    () => Promise.reject(new Refusal(0, "The server did not answer.")),
+  if (body && !(body instanceof FormData)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  const response = await fetch(path, { method, headers, signal, body }).catch(() =>
+    Promise.reject(new Refusal(0, "The server did not answer.")),
   );
   if (!response.ok) throw new Refusal(response.status, (await response.json()).detail);
   return response;

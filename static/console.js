@@ -1,14 +1,15 @@
 // The operator's side of an episode. The server's state is the truth; this only follows it.
 
-import { post, watchState } from "./api.js";
+import { post, propose, watchState } from "./api.js";
 import { wireStop } from "./bar.js";
 import { ARMING_MS, byId, onPress } from "./dom.js";
 import { showHistory } from "./history.js";
-import { fetchProposal, markPictures, showPictures } from "./pictures.js";
+import { fetchProposal, markPictures, onMapClick, showPictures } from "./pictures.js";
 import { randomScene, showSimulator } from "./simulator.js";
 import { showStatus } from "./status.js";
 
 const MAX_ACTIONS = 15;
+const AHEAD_M = 0.02; // A pushed object lies just past where the fingertip stopped.
 
 let state = null;
 let linked = false;
@@ -17,6 +18,7 @@ let loadingId = null;
 let armedId = null;
 let spentId = null; // Answered from here, though the state may not say so yet.
 let approvedId = null; // The run that this page started and has yet to see end.
+let choosing = false; // Whether the operator picked this episode's object.
 let actions = 0;
 let working = false;
 let outcome = null;
@@ -33,6 +35,7 @@ export async function run() {
     "new-scene": newScene,
   };
   for (const [id, work] of Object.entries(commands)) onPress(byId(id), () => command(work));
+  onMapClick((point) => byId("look").disabled || command(() => look(point)));
   wireStop((warning) => {
     notice = warning;
     update();
@@ -99,8 +102,13 @@ function continueEpisode() {
     notice = `Not grasped in ${MAX_ACTIONS} actions. Check the object and the wall.`;
     update();
   } else {
-    command(look);
+    command(() => look(choosing ? pushedTo(run.action) : null));
   }
+}
+
+function pushedTo({ x_m, y_m, angle_deg }) {
+  const angle = (angle_deg * Math.PI) / 180;
+  return [x_m + AHEAD_M * Math.cos(angle), y_m + AHEAD_M * Math.sin(angle)];
 }
 
 function spend() {
@@ -113,9 +121,11 @@ async function approve() {
   actions += 1;
 }
 
-async function look() {
+/** At the object under a point, or else at the most promising one. */
+async function look(point = null) {
   spend();
-  await post("/proposals");
+  choosing = point !== null;
+  await propose({ target_m: point });
 }
 
 async function recover() {

@@ -31,6 +31,16 @@ export function showPictures({ proposal, camera, heatmaps }) {
   );
 }
 
+/** Reports where on the table, in metres, each click on a heatmap falls. */
+export function onMapClick(report) {
+  const [least, most] = JSON.parse(byId("heatmaps").dataset.extentM);
+  byId("heatmaps").addEventListener("click", ({ target, offsetX, offsetY, detail }) => {
+    if (target.tagName !== "IMG" || detail > 1) return;
+    const shares = [offsetX / target.clientWidth, 1 - offsetY / target.clientHeight];
+    report(shares.map((share) => least + share * (most - least)));
+  });
+}
+
 export function markPictures(current) {
   document.querySelector("main").classList.toggle("stale", !current);
   if (byId("camera").hidden) return write("camera-note", "No look yet");

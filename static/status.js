@@ -35,6 +35,8 @@ function showFigures(action, target) {
   write("point", action ? point(action) : "–");
   write("direction", action ? degrees(action.angle_deg) : "–");
   write("q", action ? action.q.toFixed(2) : "–");
+  const chance = action?.grasp_chance;
+  write("chance", chance === undefined ? "–" : `${Math.round(100 * chance)}%`);
   write("thickness", target ? `${Math.round(target.height_m * 1000)} mm` : "–");
 }
 

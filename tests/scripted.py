@@ -143,11 +143,12 @@ class ScriptedPlanner:
     name = "scripted"
 
     def __init__(self):
-        self.on_decide, self.objection, self.sites = Hook(), None, []
+        self.on_decide, self.objection, self.sites, self.targets_m = Hook(), None, [], []
 
     def decide(self, frame, options, site, reach=None, attempts=()):
         self.on_decide()
         self.sites.append(site)
+        self.targets_m.append(options.target_m)
         excluded = [tried.to_action() for tried in options.exclude]
         excluded += [attempt.action for attempt in attempts]
         return ScriptedDecision(

@@ -48,6 +48,23 @@ def test_reject_shows_the_next_alternative_and_look_again_the_best(console):
     expect(console.locator("#direction")).to_have_text("0°")
 
 
+def test_a_click_chooses_an_object_and_the_episode_follows_it(console, bench):
+    bench.robot.catches = False
+    heatmap, approve = console.locator("#heatmaps img").first, button(console, "Approve")
+    side = heatmap.bounding_box()["width"]
+    with console.expect_response("**/proposals") as proposed:
+        heatmap.click(position={"x": side * 18 / 56, "y": side * 18 / 56})
+    assert bench.planner.targets_m[-1] == pytest.approx((0.1, 0.3), abs=0.003)
+
+    action = proposed.value.json()["action"]
+    with console.expect_response("**/proposals"):
+        approve.click()
+    assert bench.planner.targets_m[-1] == pytest.approx((action["x_m"] + 0.02, action["y_m"]))
+    with console.expect_response("**/proposals"):
+        button(console, "Look again").click()
+    assert bench.planner.targets_m[-1] is None
+
+
 def test_a_double_click_or_a_held_key_does_not_approve_the_next_proposal(console, bench):
     bench.robot.catches = False
     approve = button(console, "Approve")

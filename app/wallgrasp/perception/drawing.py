@@ -14,6 +14,7 @@ from wallgrasp.wire.prediction import Prediction
 
 MARGIN_M = 0.08
 """How much of the height map is shown around the workspace."""
+EXTENT_M = (-MARGIN_M, WORKSPACE_M + MARGIN_M)
 PIXELS_PER_M = 800
 SIDE_PX = round((WORKSPACE_M + 2 * MARGIN_M) * PIXELS_PER_M)
 GREY_OF_HEIGHT = ((0.002, 0.008, 0.03, 0.10), (46, 85, 170, 235))

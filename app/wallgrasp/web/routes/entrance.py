@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 from fastapi.templating import Jinja2Templates
 from pydantic import Field
 
-from wallgrasp.perception.drawing import scale_colors
+from wallgrasp.perception.drawing import EXTENT_M, scale_colors
 from wallgrasp.web.access import SESSION_LIFETIME
 from wallgrasp.web.service import Served, cookie_name, session_of, unauthorised
 from wallgrasp.wire.base import Input
@@ -42,7 +42,7 @@ async def health() -> Health:
 @router.get("/", response_class=HTMLResponse, include_in_schema=False)
 async def console(request: Request) -> Response:
     return templates.TemplateResponse(
-        request, "console.html", {"scale": scale_colors(LEGEND_STOPS)}
+        request, "console.html", {"scale": scale_colors(LEGEND_STOPS), "extent_m": EXTENT_M}
     )
 
 
