@@ -9,7 +9,6 @@ import { randomScene, showSimulator } from "./simulator.js";
 import { showStatus } from "./status.js";
 
 const MAX_ACTIONS = 15;
-const AHEAD_M = 0.02; // A pushed object lies just past where the fingertip stopped.
 
 let state = null;
 let linked = false;
@@ -102,13 +101,21 @@ function continueEpisode() {
     notice = `Not grasped in ${MAX_ACTIONS} actions. Check the object and the wall.`;
     update();
   } else {
-    command(() => look(choosing ? pushedTo(run.action) : null));
+    command(() => look(choosing ? pushedTo(shown) : null));
   }
 }
 
-function pushedTo({ x_m, y_m, angle_deg }) {
-  const angle = (angle_deg * Math.PI) / 180;
-  return [x_m + AHEAD_M * Math.cos(angle), y_m + AHEAD_M * Math.sin(angle)];
+/** About where a proposal's push leaves the middle of its target. */
+function pushedTo({ action, target }) {
+  const angle = (action.angle_deg * Math.PI) / 180;
+  const ahead = [Math.cos(angle), Math.sin(angle)];
+  const along = ([x, y]) => x * ahead[0] + y * ahead[1];
+  const pushed = along([action.x_m, action.y_m]) - Math.min(...target.outline_m.map(along));
+  const slid = Math.min(pushed, action.wall?.gap_m ?? pushed);
+  return ahead.map((share, axis) => {
+    const ends = target.outline_m.map((corner) => corner[axis]);
+    return (Math.min(...ends) + Math.max(...ends)) / 2 + slid * share;
+  });
 }
 
 function spend() {

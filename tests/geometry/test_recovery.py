@@ -87,7 +87,7 @@ def test_a_carried_object_is_put_back_in_the_workspace_not_dropped(robot):
             lowest_m.append(robot.world.corners_m(0)[:, 2].min())
 
     perform(recovery_for(robot, way), robot, SITE, Event(), note)
-    assert lowest_m[0] < 0.03
+    assert lowest_m[0] < 0.003
     assert robot.world.corners_m(0)[:, :2].mean(axis=0) == pytest.approx((0.2, 0.2), abs=0.2)
 
 

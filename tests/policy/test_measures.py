@@ -74,9 +74,11 @@ def test_a_turned_or_mirrored_scene_has_the_same_measures(mirrored):
     other_cells, other_table = measure(other_guard, [math.pi / 2])
     row, column = 22, 19
     other = column * 40 + (row if mirrored else 39 - row)
-    assert other_table[other_cells == other] == pytest.approx(
-        table[cells == row * 40 + column], abs=0.45
+    (measures,), (other_measures,) = (
+        table[cells == row * 40 + column],
+        other_table[other_cells == other],
     )
+    assert other_measures == pytest.approx(measures, abs=0.45)
 
 
 @pytest.mark.parametrize("x_m", [0.0, 0.2, 0.42])

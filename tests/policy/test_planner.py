@@ -155,3 +155,21 @@ def test_a_second_look_passes_the_same_scene_and_stops_for_a_hand(planner, decid
     choice, hand = decision.choices[0], block(0.28, 0.2, (0.035, 0.1, 0.02))
     assert planner.recheck(decision, choice, frame(*things, seed=1, **LOOK)) is None
     assert "appeared" in planner.recheck(decision, choice, frame(*things, hand, seed=1, **LOOK))
+
+
+def test_a_shadow_on_the_target_is_mentioned_and_a_new_one_stops_the_second_look(planner):
+    def look(*things):
+        return frame(box(), WALL, *things, camera=slanting(90))
+
+    clear, shaded = look(), look(block(0.265, 0.09, (0.025, 0.02, 0.16)))
+    before, after = (planner.decide(each, Options(), SITE) for each in (clear, shaded))
+    assert ("hidden" in before.reason, "hidden" in after.reason) == (False, True)
+    assert "now hides" in planner.recheck(before, before.choices[0], shaded)
+    assert planner.recheck(after, after.choices[0], shaded) is None
+
+
+def test_an_object_that_no_finger_can_get_behind_is_not_blamed_on_the_wall(planner):
+    picture = frame(box(-0.04), block(0.1, 0.2, (0.04, 0.36, 0.02)))
+    decision = planner.decide(picture, Options(angles_deg=[0]), SITE)
+    assert decision.status == "no_safe_action"
+    assert "outside the workspace" in decision.reason

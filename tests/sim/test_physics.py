@@ -58,3 +58,26 @@ def test_coasting_through_free_space_does_not_change_where_the_box_ends(monkeypa
     assert attempt(box(0.2), action=action)[1].world.corners_m(0) == pytest.approx(
         coasted, abs=0.004
     )
+
+
+@pytest.mark.parametrize("side_m", [0.11, 0.2])
+def test_a_thick_box_is_laid_down_at_the_drop_off_before_the_finger_leaves(side_m, monkeypatch):
+    tick, falls_m_s = World.tick, []
+
+    def watched(world, setpoint):
+        falls_m_s.append(-world.data.qvel[11] * (world.joints[1] < -0.4))
+        return tick(world, setpoint)
+
+    monkeypatch.setattr(World, "tick", watched)
+    thick = box(0.3 - side_m / 2, side_m=side_m, height_m=0.05, mass_kg=0.9, friction=0.7)
+    action = Action(0.37 - side_m, 0.2, 0)
+    outcome, _ = attempt(thick, WALL, action=action, site=simulated_site())
+    assert (outcome.grasped, outcome.collided) == (True, False)
+    assert max(falls_m_s) < 0.25
+
+
+@pytest.mark.parametrize("x_m", [0.15, 0.155])
+def test_fingers_that_only_pinch_a_corner_do_not_jam_the_box_against_the_wall(x_m):
+    thick = box(0.2, height_m=0.055, mass_kg=0.7, friction=0.6)
+    outcome, _ = attempt(thick, wall(0.06), action=Action(x_m, 0.2, 0))
+    assert not outcome.collided

@@ -52,14 +52,13 @@ def test_a_click_chooses_an_object_and_the_episode_follows_it(console, bench):
     bench.robot.catches = False
     heatmap, approve = console.locator("#heatmaps img").first, button(console, "Approve")
     side = heatmap.bounding_box()["width"]
-    with console.expect_response("**/proposals") as proposed:
+    with console.expect_response("**/proposals"):
         heatmap.click(position={"x": side * 18 / 56, "y": side * 18 / 56})
     assert bench.planner.targets_m[-1] == pytest.approx((0.1, 0.3), abs=0.003)
 
-    action = proposed.value.json()["action"]
     with console.expect_response("**/proposals"):
         approve.click()
-    assert bench.planner.targets_m[-1] == pytest.approx((action["x_m"] + 0.02, action["y_m"]))
+    assert bench.planner.targets_m[-1] == pytest.approx((0.2 + 0.105, 0.2))
     with console.expect_response("**/proposals"):
         button(console, "Look again").click()
     assert bench.planner.targets_m[-1] is None

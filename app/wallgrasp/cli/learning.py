@@ -108,7 +108,9 @@ def evaluate(
         bool, Option(help="Also search the physics for the fewest actions. It is slow.")
     ] = False,
     color: Annotated[bool, Option(help="Show the network colour as well as depth.")] = True,
-    guard: Annotated[bool, Option(help="Without it, the highest Q anywhere is played.")] = True,
+    guard: Annotated[
+        bool, Option(help="Without it, a compact or paper network plays its highest Q anywhere.")
+    ] = True,
     excuse: Annotated[
         bool, Option(help="Leave out refused scenes that the search cannot solve either.")
     ] = False,

@@ -8,11 +8,9 @@ object back where it lay. After that the way back would lead into the object, so
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from wallgrasp.geometry.arrays import Transform
 from wallgrasp.geometry.motion import Activate, Grip, Motion, Move, Phase, Push, Shift, Step, Travel
-from wallgrasp.geometry.poses import between, coincide
+from wallgrasp.geometry.poses import at_height, between, coincide
 from wallgrasp.geometry.route import length_m
 from wallgrasp.geometry.site import Pace
 
@@ -106,13 +104,20 @@ def _back(legs: Sequence[Leg], pace: Pace, *, holding: bool) -> tuple[Step, ...]
         rise = Move(Phase.LIFT, legs[lift].end, pace.travel_m_s, pace.move_limit_n)
         aloft = [rise] if phases[-1] is Phase.LIFT else _reversed(legs[lift + 2 :], pace)
         return (_OPEN, *aloft, *up_and_home)
-    # A hanging object meets the table early, so the fingers leave it at whatever height that is.
-    to_landing_m = (legs[shovel].start - legs[lift].start)[:3, 3] * np.array([1, 1, 0])
+    # A hanging object meets the table early, so the fingers open there, and then lay it down.
+    down = at_height(legs[lift].start, legs[shovel].start[2, 3])
+    set_down = Push(Phase.SET_DOWN, down, pace.shovel_m_s, pace.descent_limit_n)
     return (
         *_reversed(legs[lift + 1 :], pace),
-        Push(Phase.SET_DOWN, legs[lift].start, pace.shovel_m_s, pace.descent_limit_n),
+        set_down,
         _OPEN,
-        Move(Phase.BACK_OUT, Shift(to_landing_m), pace.shovel_m_s, pace.move_limit_n),
+        replace(set_down, phase=Phase.RELEASE),
+        Move(
+            Phase.BACK_OUT,
+            Shift((legs[shovel].start - down)[:3, 3]),
+            pace.shovel_m_s,
+            pace.move_limit_n,
+        ),
         *up_and_home,
     )
 

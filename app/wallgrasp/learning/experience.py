@@ -11,7 +11,7 @@ from wallgrasp.policy.view import CHANNELS, VIEW_GRID
 
 DIRECTIONS = 3
 ACTIONS = 6
-"""The most actions tried from one state."""
+"""The most actions kept for one state."""
 NONE = -1
 
 

@@ -1,6 +1,7 @@
 """Looks for a reason not to move a flat top: a load on it, or something under it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -17,7 +18,8 @@ _LOAD_CELLS = 8
 HIDDEN_LOAD_M = 0.06
 """A shadow narrower than this, such as a post's, is not taken to hide a load."""
 MOST_HIDDEN_SHARE = 1 / 3
-_SHADOW_CELLS = 24
+SHADOW_CELLS = 24
+"""Less than these 6 cm² is only the ragged edge of something taller."""
 _ONWARD_CELLS = 40
 _STEP_CELLS = 24
 
@@ -36,6 +38,12 @@ class Top:
     """Unseen, behind something taller than the top."""
     tolerance_m: float
 
+    @cached_property
+    def hidden(self) -> Mask:
+        hidden = self.mask & self.overshadowed
+        inner_cells = np.count_nonzero(hidden & masks.shrunk(self.mask, EDGE_ERROR_M))
+        return hidden & (inner_cells >= SHADOW_CELLS)
+
 
 def doubt_about(top: Top) -> str | None:
     inner = masks.shrunk(top.mask, EDGE_ERROR_M)
@@ -46,22 +54,14 @@ def doubt_about(top: Top) -> str | None:
         return "something rests on the target"
     if np.count_nonzero(higher & masks.shrunk(_whole(top), EDGE_ERROR_M)) >= _LOAD_CELLS:
         return "the target joins a surface of its own height, on which something may rest"
-    hidden = shadow_on(top)
-    if hidden.sum() > MOST_HIDDEN_SHARE * top.mask.sum() or (
-        masks.shrunk(hidden, HIDDEN_LOAD_M / 2).any()
+    if top.hidden.sum() > MOST_HIDDEN_SHARE * top.mask.sum() or (
+        masks.shrunk(top.hidden, HIDDEN_LOAD_M / 2).any()
     ):
         return "something hides part of the target, so a load on it cannot be ruled out"
     lower = top.raised & (top.above_m < -1.6 * top.tolerance_m) & top.suggested
     if np.count_nonzero(masks.opened(lower, MAP_GRID.cell_m)) >= _STEP_CELLS:
         return "the target lies on, or tight against, another object"
     return None
-
-
-def shadow_on(top: Top) -> Mask:
-    """What something taller hides of the top. Less than 6 cm² is that thing's ragged edge."""
-    hidden = top.mask & top.overshadowed
-    inner_cells = np.count_nonzero(hidden & masks.shrunk(top.mask, EDGE_ERROR_M))
-    return hidden & (inner_cells >= _SHADOW_CELLS)
 
 
 def _whole(top: Top) -> Mask:

@@ -10,7 +10,7 @@ from wallgrasp.geometry.arrays import Field, Mask, Outline, Vector
 from wallgrasp.geometry.grid import MAP_GRID
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import HeightMap
-from wallgrasp.perception.loads import ONWARD_M, Top, doubt_about, shadow_on
+from wallgrasp.perception.loads import ONWARD_M, Top, doubt_about
 from wallgrasp.perception.masks import EDGE_ERROR_M
 from wallgrasp.perception.planes import fit_plane
 
@@ -40,6 +40,11 @@ class Target:
     """
     doubt: str | None
     """Why it may not be moved, if it may not be alone."""
+
+    @property
+    def hidden(self) -> Mask:
+        """The part of its top that lies in another thing's shadow."""
+        return self.mask & ~self.extent
 
     @property
     def centre_m(self) -> Vector:
@@ -86,7 +91,7 @@ def confirm_target(chart: HeightMap, suggested: Mask, walls: Mask) -> Target:
     # What the map takes for table may yet be a faint corner, or a dropout in the apron.
     faint = suggested & ~chart.raised & ~chart.unknown
     extent = mask | ((faint | _belongings(chart, outline_m, mask, ceiling_m)) & ~walls)
-    extent[window] &= ~shadow_on(seen)
+    extent[window] &= ~seen.hidden
     return Target(outline_m, thickness_m, mask, extent, doubt_about(seen))
 
 

@@ -102,6 +102,11 @@ class Decision:
     def _reason(self, choice: Choice | None) -> str:
         if choice is None:
             return self.verdict.reason
+        hidden = self.scene.target is not None and self.scene.target.hidden.any()
+        caution = " Part of its top is hidden: check that nothing lies there." if hidden else ""
+        return self._intent(choice) + caution
+
+    def _intent(self, choice: Choice) -> str:
         towards = f"towards {self.angles_deg[choice.angle_index]:g}°"
         if (wall := self.scene.wall_ahead(choice.action.direction)) is None:
             return f"Push the object {towards}, to line it up with a wall."

@@ -80,6 +80,9 @@ def choose(
         return verdict
 
     q = values.q * on_action_grid(guard.target.mask)
+    if not q.any():
+        reason = "The object lies too far outside the workspace to get a finger behind it."
+        return Verdict(Status.NO_SAFE_ACTION, reason)
     for action in tried:
         _strike_out(q, angles_rad, action, DISTINCT_M)
     room, travel_z_m = has_room_to_land(guard, angles_rad), travel_height_m(guard)

@@ -27,7 +27,7 @@ spread near 1, where a network learns fastest."""
 USUAL_SIDE_M = 0.15
 NEIGHBOURS = np.array([0, -3, 3, -6, 6, -9, 9])
 """The lanes that are looked along, counted from the fingertip's."""
-NEAR_M, FAR_M = 0.1, 0.35
+NEAR_M, RANGE_M = 0.1, 0.35
 """Past these, a length to do with this action, or with later ones, tells nothing more."""
 
 
@@ -126,7 +126,7 @@ def _of_neighbours(lanes: Lanes, pushes: _Pushes) -> _Group:
     wall_m = lanes.wall_m[way, lane]
     inside = (lanes.span[way, 0] <= lane) & (lane <= lanes.span[way, 1])
     spare_m = np.where(inside, wall_m - lanes.front_m[way, lane] - pushes.pushed_m, NEAR_M)
-    room_m = (wall_m - pushes.along_m).clip(-NEAR_M, FAR_M) - USUAL_SIDE_M
+    room_m = (wall_m - pushes.along_m).clip(-NEAR_M, RANGE_M) - USUAL_SIDE_M
     return _Group([*room_m / 2, *spare_m.clip(-NEAR_M, NEAR_M)], [])
 
 
@@ -142,14 +142,16 @@ def _of_contact(
                 walled,
                 lanes.wall_height_m[way, met - 2 : met + 3].max(),
                 slant(lanes, way, met),
-                (lanes.loose_m[way] - lanes.front_m[way])[slice(*lanes.span[way])].min(),
+                (lanes.loose_m[way] - lanes.front_m[way])[first : last + 1].min(),
             )
-            for way, (gap_m, met, walled) in enumerate(contacts)
+            for way, ((gap_m, met, walled), (first, last)) in enumerate(
+                zip(contacts, lanes.span, strict=True)
+            )
         ]
     )[pushes.way].T
     return _Group(
         [
-            gap_m.clip(0, FAR_M) / 2,
+            gap_m.clip(0, RANGE_M) / 2,
             2 * (pushes.pushed_m - gap_m).clip(-NEAR_M / 2, NEAR_M),
             (loose_m - slid_m).clip(-NEAR_M, NEAR_M) - NEAR_M,
             pushes.side * (met - pushes.lane) * LANE_M,
@@ -169,7 +171,7 @@ def _of_nearest_wall(guard: Guard, lanes: Lanes, pushes: _Pushes, slid_m: Vector
     x = apart[row, column - 4] - apart[row, column + 4]
     y = apart[row - 4, column] - apart[row + 4, column]
     towards = (np.array([x, y]) / np.hypot(x, y).clip(1)).T
-    apart_m = np.minimum(apart[row, column] * MAP_GRID.cell_m, FAR_M)
+    apart_m = np.minimum(apart[row, column] * MAP_GRID.cell_m, RANGE_M)
     reach_m = ((guard.target.outline_m - lanes.centre_m) @ towards.T).max(axis=0)
     out_m = centres_m - WORKSPACE_M / 2
     return _Group(

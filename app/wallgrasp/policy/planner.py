@@ -18,6 +18,7 @@ from wallgrasp.guard.guard import Guard
 from wallgrasp.perception import masks
 from wallgrasp.perception.frame import Frame
 from wallgrasp.perception.heightmap import survey
+from wallgrasp.perception.loads import SHADOW_CELLS
 from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import NotATargetError, confirm_target
 from wallgrasp.policy.attempts import Attempt, fruitless
@@ -122,6 +123,9 @@ class Planner:
             target = confirm_target(chart, masks.shrunk(before.target.mask, 0.005), before.standing)
         except NotATargetError as doubt:
             return f"the target {doubt}"
+        newly_hidden = target.hidden & ~masks.grown(before.target.hidden, masks.EDGE_ERROR_M)
+        if np.count_nonzero(newly_hidden) >= SHADOW_CELLS:
+            return "something now hides part of the target"
         target = replace(target, extent=target.extent | before.target.extent)
         return objection_to(choice, Guard(replace(before, map=chart, target=target), target), reach)
 

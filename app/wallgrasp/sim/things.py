@@ -42,7 +42,7 @@ def paper_box(rng: Generator) -> FlatObject:
 
 def any_flat(rng: Generator, *, boxes_only: bool, longest_m: float = 0.28) -> FlatObject:
     """Any object in the product's range, about the origin."""
-    length_m = rng.uniform(0.10, longest_m)
+    length_m = rng.uniform(0.08, longest_m)
     width_m = rng.uniform(max(0.08, 0.4 * length_m), length_m)
     kind = "box" if boxes_only else rng.choice(["box", "round", "irregular"], p=[0.7, 0.15, 0.15])
     if kind == "box":
@@ -53,7 +53,7 @@ def any_flat(rng: Generator, *, boxes_only: bool, longest_m: float = 0.28) -> Fl
         corners = ROUND[::3] + rng.normal(0, 0.06, (8, 2))
         hull = shapely.get_coordinates(shapely.MultiPoint(corners).convex_hull)[:-1]
         outline_m = (
-            (hull - hull.mean(axis=0)) / np.ptp(hull, axis=0) * (length_m, max(width_m, 0.1))
+            (hull - hull.mean(axis=0)) / np.ptp(hull, axis=0) * np.maximum((length_m, width_m), 0.1)
         )
     return FlatObject(
         turned(outline_m, rng.uniform(0, math.tau)),
