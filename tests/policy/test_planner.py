@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tests.scenes import D400, SITE, WALL, block, box, frame, layout, slanting
+from wallgrasp.geometry.sag import Action
 from wallgrasp.policy.attempts import Attempt
 from wallgrasp.policy.planner import Planner
 from wallgrasp.sim.episode import Episode
@@ -173,3 +174,20 @@ def test_an_object_that_no_finger_can_get_behind_is_not_blamed_on_the_wall(plann
     decision = planner.decide(picture, Options(angles_deg=[0]), SITE)
     assert decision.status == "no_safe_action"
     assert "outside the workspace" in decision.reason
+
+
+def test_each_miss_lowers_the_stated_chance_until_the_planner_gives_up(planner):
+    picture = frame(box(), WALL, **LOOK)
+    miss = Attempt(Action(0, 0, 3), box(0.2).outline_m, expected_grasp=True)
+    elsewhere = replace(miss, outline_m=box(0.05).outline_m)
+    fresh, once, often = (
+        planner.decide(picture, Options(), SITE, attempts=attempts).prediction()
+        for attempts in ([elsewhere] * 6, [miss], [miss] * 6)
+    )
+    assert once.action.grasp_chance == pytest.approx(0.7 * fresh.action.grasp_chance, abs=0.01)
+    assert (often.status, often.action) == ("no_safe_action", None)
+
+
+def test_a_short_wall_between_two_directions_can_be_reached(decide):
+    short = replace(block(0.4, 0.165, (0.03, 0.1, 0.03)), yaw_rad=0.4)
+    assert decide(box(0.06, 0.04, side_m=0.1), short).status == "ok"

@@ -8,7 +8,7 @@ from wallgrasp.perception import masks
 from wallgrasp.policy.targets import find_targets
 
 
-@pytest.mark.parametrize(("mark", "doubted"), [(0.97, False), (0.8, True)])
+@pytest.mark.parametrize(("mark", "doubted"), [(0.97, False), (0.7, True)])
 def test_a_target_that_the_network_is_unsure_of_is_doubted(mark, doubted):
     scene = guard(box()).scene
     (found,) = find_targets(

@@ -16,11 +16,10 @@ from wallgrasp.geometry.motion import (
     Move,
     Phase,
     Push,
-    Shift,
     Step,
     closing_stages,
 )
-from wallgrasp.geometry.poses import coincide
+from wallgrasp.geometry.poses import coincide, shifted
 from wallgrasp.geometry.site import Site
 from wallgrasp.geometry.tool import Tool
 
@@ -83,7 +82,7 @@ class _Performer:
         if isinstance(step, Activate):
             self.robot.activate(self.halt)
         elif step.close:
-            self._close(step.phase)
+            self._close()
         elif not self.robot.grip(self.site.tool.opening_m, self.halt):
             raise RobotError("The fingers could not open. Clear what blocks them, then reset.")
 
@@ -108,11 +107,13 @@ class _Performer:
                     "Clear it or check the calibration, then reset."
                 )
 
-    def _close(self, phase: Phase) -> None:
+    def _close(self) -> None:
         pace, pose = self.site.pace, self.robot.state().tool_to_workspace
         for retreat_m, opening_m in closing_stages(self.site.tool, pose):
-            self._travel(Move(phase, Shift(retreat_m), pace.shovel_m_s, pace.move_limit_n))
-            if not self.robot.grip(opening_m, self.halt):
+            # A retreat meets force when the upper finger already presses on a thick object.
+            to = shifted(self.robot.state().tool_to_workspace, retreat_m)
+            free = self.robot.travel(to, pace.shovel_m_s, pace.push_limit_n, self.halt)
+            if not (free and self.robot.grip(opening_m, self.halt)):
                 # Aim past the object, so that the fingers follow it if it settles in the lift.
                 self.robot.grip(0.0, self.halt)
                 break

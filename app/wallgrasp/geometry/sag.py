@@ -73,7 +73,7 @@ def shovel_and_grasp(action: Action, site: Site, travel_z_m: float) -> Motion:
         # Relative, so that the tip slides on the table where it was found, not where it should be.
         Push(Phase.SHOVEL, Shift(STROKE_M * forward), pace.shovel_m_s, pace.push_limit_n),
         Grip(Phase.CLOSE, close=True),
-        Move(Phase.CLOSE, Shift(ease_m), pace.travel_m_s / 2, pace.move_limit_n),
+        _fly(Phase.CLOSE, Shift(ease_m), pace),
         _fly(Phase.LIFT, Shift(np.array([0.0, 0.0, travel_z_m - EASE_UP_M])), pace),
     )
     let_go = Grip(Phase.RELEASE, close=False)

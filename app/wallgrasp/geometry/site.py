@@ -17,7 +17,7 @@ class Pace:
     shovel_m_s: float = 0.05
     touch_m_s: float = 0.01
     push_limit_n: float = 40.0
-    """Ends the shovel."""
+    """Ends the shovel, and the retreats while the fingers close."""
     touch_limit_n: float = 8.0
     """Ends the touch-down on the table."""
     descent_limit_n: float = 20.0

@@ -11,6 +11,8 @@ from wallgrasp.perception.target import Target
 
 SAME_PLACE_M = 0.012
 """Two looks at an object that has not moved give outlines this close."""
+SAME_OBJECT_M = 0.08
+"""A shovel that misses moves its object's centre less than this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +21,7 @@ class Attempt:
 
     action: Action
     outline_m: Outline
+    expected_grasp: bool = False
 
 
 def fruitless(attempts: Iterable[Attempt], target: Target) -> list[Action]:
@@ -29,3 +32,13 @@ def fruitless(attempts: Iterable[Attempt], target: Target) -> list[Action]:
         if shapely.hausdorff_distance(*map(shapely.Polygon, (attempt.outline_m, target.outline_m)))
         < SAME_PLACE_M
     ]
+
+
+def misses(attempts: Iterable[Attempt], target: Target) -> int:
+    """How many shovels have been expected to grasp the target, and have not."""
+    centre = shapely.Point(target.centre_m)
+    return sum(
+        attempt.expected_grasp
+        and shapely.Polygon(attempt.outline_m).centroid.distance(centre) < SAME_OBJECT_M
+        for attempt in attempts
+    )

@@ -27,11 +27,9 @@ class Choice:
     angle_index: int
     q: float
     grasp_chance: float
+    expects_grasp: bool
+    """Whether it is meant as a shovel, however often one has missed."""
     motion: Motion
-
-    @property
-    def expects_grasp(self) -> bool:
-        return self.grasp_chance >= 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +70,8 @@ class Decision:
     def attempt(self, rank: int) -> Attempt:
         """What later decisions should be told, once a choice has run without grasping."""
         assert self.scene.target is not None, "a choice has a target"
-        return Attempt(self.choices[rank].action, self.scene.target.outline_m)
+        choice = self.choices[rank]
+        return Attempt(choice.action, self.scene.target.outline_m, choice.expects_grasp)
 
     def prediction(self, skip: int = 0) -> Prediction:
         """The answer for a caller, leaving out the first `skip` choices."""

@@ -1,7 +1,9 @@
 """The grasp skill: ranks Shovel-and-Grasp actions by Q, and keeps those that the guard passes."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,12 +31,24 @@ ALTERNATIVE_SHARE = 0.5
 DISTINCT_M = 0.025
 """Actions this close, in about the same direction, count as one."""
 SAME_DIRECTION_RAD = math.radians(10)
+NEIGHBOURING_RAD = math.radians(46)
 MAX_REFUSALS = 60
 MAX_REFUSALS_FOR_ALTERNATIVES = 6
 MAX_REJECTED_SHOWN = 5
 HEADROOM_M = 0.04
 MAX_CLIMB_M = 0.35
 """Anything taller than this has to be gone round, not over."""
+MAX_MISSES = 6
+CHANCE_AFTER_A_MISS = 0.7
+"""A miss tells of friction or weight that the camera cannot, and that the next shovel meets too."""
+
+
+class Past(NamedTuple):
+    """What has been done to a target."""
+
+    tried: Sequence[Action]
+    """Actions not to repeat."""
+    misses: int
 
 
 def action_at(angles_rad: Sequence[float], direction: int, row: int, column: int) -> Action:
@@ -62,7 +76,7 @@ def outright_refusal(guard: Guard, angles_rad: Sequence[float]) -> Verdict | Non
     """Why no action on the guard's target is worth considering, if that is so."""
     if doubt := guard.target.doubt:
         return Verdict(Status.NO_SAFE_ACTION, f"{doubt.capitalize()}. Clear it away.")
-    if not any(_can_reach_a_wall(guard.scene, angle_rad) for angle_rad in angles_rad):
+    if not any(_can_reach_a_wall(guard.scene, each) for each in _in_and_between(angles_rad)):
         return Verdict(Status.NO_WALL, _where_walls_are(guard.scene, angles_rad))
     return None
 
@@ -71,7 +85,7 @@ def choose(
     guard: Guard,
     values: Values,
     angles_rad: Sequence[float],
-    tried: Sequence[Action],
+    past: Past,
     wanted: int,
     reach: Reach | None,
 ) -> Verdict:
@@ -79,11 +93,15 @@ def choose(
     if verdict := outright_refusal(guard, angles_rad):
         return verdict
 
+    if past.misses >= MAX_MISSES:
+        reason = f"The object has resisted {past.misses} shovels. Turn it, or take it by hand."
+        return Verdict(Status.NO_SAFE_ACTION, reason)
+
     q = values.q * on_action_grid(guard.target.mask)
     if not q.any():
         reason = "The object lies too far outside the workspace to get a finger behind it."
         return Verdict(Status.NO_SAFE_ACTION, reason)
-    for action in tried:
+    for action in past.tried:
         _strike_out(q, angles_rad, action, DISTINCT_M)
     room, travel_z_m = has_room_to_land(guard, angles_rad), travel_height_m(guard)
     choices: list[Choice] = []
@@ -101,7 +119,8 @@ def choose(
             break
         action = action_at(angles_rad, direction, row, column)
         motion = shovel_and_grasp(action, guard.scene.site, travel_z_m)
-        choice = Choice(action, direction, float(q[cell]), float(values.grasp[cell]), motion)
+        chance, trust = float(values.grasp[cell]), CHANCE_AFTER_A_MISS**past.misses
+        choice = Choice(action, direction, float(q[cell]), trust * chance, chance >= 0.5, motion)
         if objection := objection_to(choice, guard, reach):
             rejected.append((choice, objection))
             q *= room
@@ -121,7 +140,7 @@ def choose(
             f"No promising action is safe. With the best, {rejected[0][1]}.",
             rejected=shown,
         )
-    if tried:
+    if past.tried:
         return Verdict(
             Status.NO_SAFE_ACTION,
             "Every promising action has been tried. Move the object, or allow other directions.",
@@ -138,6 +157,14 @@ def _strike_out(q: Field, angles_rad: Sequence[float], action: Action, within_m:
     for direction, angle_rad in enumerate(angles_rad):
         if math.cos(angle_rad - action.angle_rad) > math.cos(SAME_DIRECTION_RAD):
             q[direction][near] = 0
+
+
+def _in_and_between(angles_rad: Sequence[float]) -> Iterator[float]:
+    """Pushes in two neighbouring directions can also take an object half-way between them."""
+    yield from angles_rad
+    for one, other in combinations(angles_rad, 2):
+        if abs(apart := math.remainder(other - one, math.tau)) <= NEIGHBOURING_RAD:
+            yield one + apart / 2
 
 
 def _can_reach_a_wall(scene: Scene, angle_rad: float) -> bool:

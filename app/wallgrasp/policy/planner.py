@@ -21,9 +21,9 @@ from wallgrasp.perception.heightmap import survey
 from wallgrasp.perception.loads import SHADOW_CELLS
 from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import NotATargetError, confirm_target
-from wallgrasp.policy.attempts import Attempt, fruitless
+from wallgrasp.policy.attempts import Attempt, fruitless, misses
 from wallgrasp.policy.decision import Choice, Decision, Verdict
-from wallgrasp.policy.grasp import Reach, choose, objection_to
+from wallgrasp.policy.grasp import Past, Reach, choose, objection_to
 from wallgrasp.policy.landing import has_room_to_land
 from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.rehearsal import rehearsal_frame
@@ -82,7 +82,8 @@ class Planner:
             tried = [each.to_action() for each in options.exclude]
             tried += fruitless(attempts, guard.target)
             values = scores.appraise(guard)
-            verdict = choose(guard, values, angles_rad, tried, 1 + alternatives, reach)
+            past = Past(tried, misses(attempts, guard.target))
+            verdict = choose(guard, values, angles_rad, past, 1 + alternatives, reach)
             q_maps = values.q * has_room_to_land(guard, angles_rad)
             outcomes.append(_Outcome(verdict, guard.scene, q_maps))
         no_q = np.zeros((len(angles_rad), *ACTION_GRID.shape), np.float32)

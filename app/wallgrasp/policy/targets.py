@@ -16,8 +16,8 @@ from wallgrasp.perception.target import NotATargetError, Target, confirm_target
 MAX_OBJECTS = 4
 LEAST_AREA_M2 = 0.002
 LEAST_AREA_IN_WORKSPACE_M2 = 0.001
-LEAST_SURENESS = 0.9
-"""The network's mean mark on a bare object is rarely under 0.95, and on a loaded one often is."""
+LEAST_SURENESS = 0.75
+"""Of the finder's mean mark. More refuses several bare objects for each loaded one."""
 AIM_M = 0.01
 """How far off an object a caller's point may be."""
 
