@@ -16,7 +16,7 @@ from wallgrasp.sim.layout import Layout
 from wallgrasp.sim.suites import EVALUATION_SEEDS
 
 SCENES_A_JOB = 5
-GAPS_MM = (0.1, 1, 2, 3)
+GAPS_MM = (0, 1, 2, 3)
 TIPS_MM = (0.5, 1, 2, 3)
 
 
@@ -38,6 +38,7 @@ CHANGES = {
     "Contact time 0.015 s": Conditions(altered=partial(with_contact, softness_s=0.015)),
     "Fingers 16 mm wide": Conditions(tool=Tool(finger_width_m=0.016)),
     "Fingers 30 mm wide": Conditions(tool=Tool(finger_width_m=0.03)),
+    "Wedge 15 mm thick at its root": Conditions(tool=Tool(finger_thickness_m=0.015)),
 }
 
 
