@@ -8,7 +8,7 @@ from wallgrasp.perception.files import save_frame
 
 
 def test_a_simulated_frame_is_written_and_predicted(wallgrasp, tmp_path):
-    assert wallgrasp("frame", "--seed", 3)[0] == 0
+    assert wallgrasp("frame", "--seed", 1_000_003)[0] == 0
     names = {path.name for path in (tmp_path / "frame").iterdir()}
     assert names == {"depth.png", "color.png", "camera.json"}
 

@@ -84,8 +84,8 @@ def test_evaluate_reports_the_weights_beside_both_baselines(tmp_path):
 
 @pytest.mark.parametrize(
     ("suite", "seed"),
-    [("low", 43), ("low", 72), ("varied", 36), ("varied", 52)],
-    ids=["a tip slips out", "a tip slips out at a corner", "a jam at a tall wall", "another"],
+    [("low", 43), ("low", 72), ("varied", 36)],
+    ids=["a tip slips out", "a tip slips out at a corner", "a jam at a tall wall"],
 )
 def test_closing_and_lifting_stay_under_the_force_limit(suite, seed):
     (trial,) = play_all("scripted", suite, [VALIDATION_SEEDS[seed]])

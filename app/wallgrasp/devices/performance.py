@@ -19,7 +19,7 @@ from wallgrasp.geometry.motion import (
     Step,
     closing_stages,
 )
-from wallgrasp.geometry.poses import coincide, shifted
+from wallgrasp.geometry.poses import coincide
 from wallgrasp.geometry.site import Site
 from wallgrasp.geometry.tool import Tool
 
@@ -82,11 +82,11 @@ class _Performer:
         if isinstance(step, Activate):
             self.robot.activate(self.halt)
         elif step.close:
-            self._close()
+            self._close(step.phase)
         elif not self.robot.grip(self.site.tool.opening_m, self.halt):
             raise RobotError("The fingers could not open. Clear what blocks them, then reset.")
 
-    def _travel(self, step: Move | Push) -> None:
+    def _travel(self, step: Move | Push) -> bool:
         to = step.destination(self.robot.state().tool_to_workspace)
         arrived = self.robot.travel(to, step.speed_m_s, step.force_limit_n, self.halt)
         if isinstance(step, Move):
@@ -106,13 +106,15 @@ class _Performer:
                     "The fingertip touched something above the table. "
                     "Clear it or check the calibration, then reset."
                 )
+        return arrived
 
-    def _close(self) -> None:
+    def _close(self, phase: Phase) -> None:
         pace, pose = self.site.pace, self.robot.state().tool_to_workspace
-        for retreat_m, opening_m in closing_stages(self.site.tool, pose):
-            # A retreat meets force when the upper finger already presses on a thick object.
-            to = shifted(self.robot.state().tool_to_workspace, retreat_m)
-            free = self.robot.travel(to, pace.shovel_m_s, pace.push_limit_n, self.halt)
+        for stage, (retreat_m, opening_m) in enumerate(closing_stages(self.site.tool, pose)):
+            # The first retreat may start under the shovel's whole force. A later one meets force
+            # only if the upper finger already presses on a thick object.
+            kind, limit_n = (Push, pace.push_limit_n) if stage else (Move, pace.move_limit_n)
+            free = self._travel(kind(phase, Shift(retreat_m), pace.shovel_m_s, limit_n))
             if not (free and self.robot.grip(opening_m, self.halt)):
                 # Aim past the object, so that the fingers follow it if it settles in the lift.
                 self.robot.grip(0.0, self.halt)
