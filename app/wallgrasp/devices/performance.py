@@ -16,6 +16,7 @@ from wallgrasp.geometry.motion import (
     Move,
     Phase,
     Push,
+    Shift,
     Step,
     closing_stages,
 )
