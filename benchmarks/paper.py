@@ -1,6 +1,6 @@
 """The paper's comparison: DQN and KI-DQN learn on `tall`, and play `low` with no mask or guard.
 
-    python -m benchmarks.paper [--minutes 5] [--scenes 50]
+    python -m benchmarks.paper [--minutes 3] [--scenes 50]
 
 It prints the paper's Table I, and draws the learning curves and the heatmaps. The two methods
 train side by side, so that they get the same time from the same machine. Runs resume.
@@ -123,7 +123,7 @@ def draw_heatmaps(runs: Runs, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=5, help="for each run")
+    parser.add_argument("--minutes", type=float, default=3, help="for each run")
     parser.add_argument("--scenes", type=int, default=50)
     parser.add_argument("--out", type=Path, default=Path("runs/comparison"))
     asked = parser.parse_args()
