@@ -13,6 +13,8 @@ from wallgrasp.geometry.tool import Tool
 DEFAULT_ANGLES_DEG = (0.0, 45.0, 90.0)
 STROKE_M = 0.10
 """The fingertip lands this far short of the action point."""
+LANDING_GAP_M = 0.015
+"""For the longest push, it lands about this far short of the object."""
 
 HOVER_M = 0.008
 """The slow touch-down starts this high."""

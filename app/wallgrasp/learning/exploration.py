@@ -7,7 +7,6 @@ import numpy as np
 from numpy.random import Generator
 
 from wallgrasp.geometry.arrays import Field
-from wallgrasp.geometry.grid import ACTION_GRID
 from wallgrasp.geometry.sag import Action, shovel_and_grasp
 from wallgrasp.geometry.site import Site
 from wallgrasp.guard.bodies import hang_m
@@ -43,10 +42,10 @@ def anywhere(
 ) -> list[Offer]:
     """As in the paper: every cell, and no guard."""
     q, offers = network.q_maps(view, angles_rad).flatten(), []
-    for temperature in TEMPERATURES[:ACTIONS]:
+    for temperature in TEMPERATURES:
         cell = _pick(q, temperature, rng)
         q[cell] = -np.inf
-        offers.append(Offer(cell, _action(cell, angles_rad), ANY_LIFT_M))
+        offers.append(Offer(cell, action_at(angles_rad, cell), ANY_LIFT_M))
     return offers
 
 
@@ -73,7 +72,7 @@ def through_the_guard(
     for _ in range(min(len(pool), MAX_REFUSALS)):
         index = _pick(q, TEMPERATURES[len(offers)], rng)
         q[index], (guard, cell, row) = -np.inf, pool[index]
-        action, lift_m = _action(cell, angles_rad), hang_m(guard.target, site.tool) + 0.01
+        action, lift_m = action_at(angles_rad, cell), hang_m(guard.target, site.tool) + 0.01
         if guard.objection(action, shovel_and_grasp(action, site, lift_m)) is None:
             offers.append(Offer(cell, action, lift_m, row))
             if len(offers) == ACTIONS:
@@ -83,8 +82,3 @@ def through_the_guard(
 
 def _pick(q: Field, temperature: float, rng: Generator) -> int:
     return int(np.argmax(q / temperature + rng.gumbel(size=len(q))))
-
-
-def _action(cell: int, angles_rad: Sequence[float]) -> Action:
-    shape = len(angles_rad), *ACTION_GRID.shape
-    return action_at(angles_rad, *map(int, np.unravel_index(cell, shape)))

@@ -63,8 +63,7 @@ def greedy_player(network: DenseNetwork, *, use_color: bool = True) -> Player:
         while True:
             view = view_of(survey(_picture(episode, use_color), episode.site))
             q = network.q_maps(view, angles_rad)
-            cell = map(int, np.unravel_index(q.argmax(), q.shape))
-            yield _unguarded(episode, action_at(angles_rad, *cell))
+            yield _unguarded(episode, action_at(angles_rad, int(q.argmax())))
 
     return play
 

@@ -8,11 +8,10 @@ import shapely
 from wallgrasp.geometry.arrays import Vector
 from wallgrasp.geometry.grid import WORKSPACE_M
 from wallgrasp.geometry.poses import heading
-from wallgrasp.geometry.sag import STROKE_M, Action, shovel_and_grasp
+from wallgrasp.geometry.sag import LANDING_GAP_M, STROKE_M, Action, shovel_and_grasp
 from wallgrasp.sim.episode import CLEAR_HEIGHT_M, Episode
 from wallgrasp.sim.world import Moment
 
-LANDING_GAP_M = 0.015
 LANES_M = (0.0, 0.025, -0.025, 0.05, -0.05)
 """How far to the left of an object's centre the fingertip passes."""
 DEPTH = 5

@@ -51,7 +51,9 @@ class Past(NamedTuple):
     misses: int
 
 
-def action_at(angles_rad: Sequence[float], direction: int, row: int, column: int) -> Action:
+def action_at(angles_rad: Sequence[float], cell: int) -> Action:
+    """`cell` is a flat index into directions × 40 × 40."""
+    direction, row, column = map(int, np.unravel_index(cell, (len(angles_rad), *ACTION_GRID.shape)))
     return Action(
         float(ACTION_GRID.centres_m[column]),
         float(ACTION_GRID.centres_m[row]),
@@ -114,13 +116,15 @@ def choose(
     while len(choices) < wanted and len(rejected) < (
         MAX_REFUSALS_FOR_ALTERNATIVES if choices else MAX_REFUSALS
     ):
-        cell = direction, row, column = tuple(map(int, np.unravel_index(q.argmax(), q.shape)))
-        if q[cell] <= (max(LEAST_Q, ALTERNATIVE_SHARE * choices[0].q) if choices else 0):
+        cell = int(q.argmax())
+        if q.flat[cell] <= (max(LEAST_Q, ALTERNATIVE_SHARE * choices[0].q) if choices else 0):
             break
-        action = action_at(angles_rad, direction, row, column)
+        action, direction = action_at(angles_rad, cell), cell // q[0].size
         motion = shovel_and_grasp(action, guard.scene.site, travel_z_m)
-        chance, trust = float(values.grasp[cell]), CHANCE_AFTER_A_MISS**past.misses
-        choice = Choice(action, direction, float(q[cell]), trust * chance, chance >= 0.5, motion)
+        chance, trust = float(values.grasp.flat[cell]), CHANCE_AFTER_A_MISS**past.misses
+        choice = Choice(
+            action, direction, float(q.flat[cell]), trust * chance, chance >= 0.5, motion
+        )
         if objection := objection_to(choice, guard, reach):
             rejected.append((choice, objection))
             q *= room

@@ -34,6 +34,6 @@ def _landing_cells(finger_width_m: float, *angles_rad: float) -> NDArray[np.intp
     return cells[..., 1] * MAP_GRID.cells + cells[..., 0]
 
 
-def _starts_m(angle_rad: float, aside_m: float = 0.0) -> Points:
+def _starts_m(angle_rad: float, aside_m: float) -> Points:
     ahead, left = heading(angle_rad)[:2], heading(angle_rad + math.pi / 2)[:2]
     return _POINTS_M + (aside_m * left - STROKE_M * ahead)

@@ -10,14 +10,13 @@ from wallgrasp.geometry.arrays import Field, Points
 from wallgrasp.geometry.compiled import compiled
 from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
 from wallgrasp.geometry.poses import tool_pose
-from wallgrasp.geometry.sag import STROKE_M
+from wallgrasp.geometry.sag import LANDING_GAP_M, STROKE_M
 from wallgrasp.geometry.tool import Tool
 from wallgrasp.guard.bodies import tool_points
 from wallgrasp.guard.guard import Guard
 from wallgrasp.policy.lanes import LANE_M, LANES, MIDDLE, Lanes, contact
 
 SLIDES_M = np.linspace(0, STROKE_M, 11)
-LANDING_GAP_M = 0.015
 RETREAT_M = 0.04
 """About how far behind its landing point the tool may back as it closes."""
 MOST_SHORTFALL_M = 0.3
