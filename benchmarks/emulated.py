@@ -16,7 +16,7 @@ from wallgrasp.cli.wiring import open_guided_cell
 from wallgrasp.emulator.rehearsal import Rehearsal
 from wallgrasp.settings import Settings, SimSettings
 from wallgrasp.wire.options import Options
-from wallgrasp.wire.state import SimScene
+from wallgrasp.wire.simulation import SimScene
 
 MAX_ACTIONS = 15
 MAX_FORCE_N = 50.0
@@ -67,7 +67,8 @@ def main() -> None:
             assert isinstance(cell.rig.sim, Rehearsal)
             for seed in range(asked.first_seed, asked.first_seed + asked.scenes):
                 cell.reset()
-                cell.lay_scene(SimScene(suite=asked.suite, seed=seed))
+                with cell.restaging() as stagehand:
+                    stagehand.lay(SimScene(suite=asked.suite, seed=seed))
                 episode, truth = play(cell), cell.rig.sim.emulator.truth()
                 gentle = truth.peak_force_n < MAX_FORCE_N and not truth.collided
                 successes += episode.ending == "grasped" and gentle

@@ -3,6 +3,7 @@
 const KEY = "wallgrasp.page-key";
 const SILENCE_MS = 3000;
 const RETRY_MS = 1000;
+const DOWNLOAD_MS = 60_000;
 
 export class Refusal extends Error {
   constructor(status, detail) {
@@ -13,6 +14,9 @@ export class Refusal extends Error {
 
 export const hasSession = () => localStorage.getItem(KEY) !== null;
 
+/** Who is signed in, once `watchState` has reported a state. */
+export const caller = {};
+
 export async function signIn(token) {
   localStorage.setItem(KEY, (await post("/session", { token })).page_key);
 }
@@ -22,20 +26,22 @@ export async function signOut() {
   localStorage.removeItem(KEY);
 }
 
-export const get = async (path) => (await send("GET", path)).json();
-export const put = async (path, body) => (await send("PUT", path, body)).json();
-export const remove = async (path) => (await send("DELETE", path)).json();
-export const post = async (path, body) => (await send("POST", path, body)).json();
-
-/** Asks for a proposal. Its options travel as a form's part. */
-export async function propose(options) {
-  const form = new FormData();
-  form.set("options", JSON.stringify(options));
-  return (await send("POST", "/proposals", form)).json();
-}
+const call = (method) => async (path, body) => {
+  const response = await send(method, path, body);
+  return response.status === 204 ? null : response.json();
+};
+export const [get, put, post, remove] = ["GET", "PUT", "POST", "DELETE"].map(call);
 
 /** An object URL of a file, since an <img> or a link cannot send the page's key by itself. */
 export const fileUrl = async (path) => URL.createObjectURL(await (await send("GET", path)).blob());
+
+export async function download(path, name) {
+  const href = await fileUrl(path);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+}
+
+export const downloadSnapshot = (id) => download(`/proposals/${id}/snapshot`, `wallgrasp-${id.slice(0, 8)}.zip`);
 
 /** Reports each state, and null when the link is lost. Returns once the session has ended. */
 export async function watchState(onState) {
@@ -62,6 +68,7 @@ const untilEvent = (target, name) =>
 async function readEvents(onState, link) {
   const giveUpSoon = () => setTimeout(() => link.abort(), SILENCE_MS);
   let watchdog = giveUpSoon();
+  Object.assign(caller, await (await send("GET", "/me", undefined, link.signal)).json());
   const response = await send("GET", "/events", undefined, link.signal);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";

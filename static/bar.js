@@ -1,7 +1,7 @@
 // What every page has: the top bar with Stop, the devices' troubles, and the last refusal.
 
-import { post } from "./api.js";
-import { byId, element, write } from "./dom.js";
+import { caller, post, watchState } from "./api.js";
+import { byId, element, onPress, write } from "./dom.js";
 import { MODES, ROBOTS } from "./words.js";
 
 /** Stop is not a command: it waits for none, and is never disabled. */
@@ -14,18 +14,38 @@ export function wireStop(onUnconfirmed) {
   addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && stop());
 }
 
+export const operates = () => caller.role === "operator";
+
+/** For a page that only has the bar to run. `attempt` shows a failure as the notice. */
+export function followCell(onState = () => {}) {
+  const moment = { state: null, linked: false, notice: "" };
+  const warn = (notice) => showBar(Object.assign(moment, { notice }));
+  const attempt = async (work) => {
+    warn("");
+    await work().catch((error) => warn(error.message));
+  };
+  wireStop(warn);
+  onPress(byId("reset"), () => attempt(() => post("/reset")));
+  const ended = watchState((state) => {
+    showBar(Object.assign(moment, { state: state ?? moment.state, linked: state !== null }));
+    onState(state);
+  });
+  return { attempt, ended };
+}
+
 export function showBar({ state, linked, working, notice }) {
   label("mode", MODES[linked ? state.mode : "lost"]);
   write("notice", notice);
   byId("notice").hidden = !notice;
-  byId("reset").disabled = !(linked && !working && state.mode === "latched");
+  byId("reset").disabled = !(linked && operates() && !working && state.mode === "latched");
   if (!state) return;
 
   label("robot", ROBOTS[state.robot]);
   document.body.dataset.robot = state.robot;
   document.title = `${ROBOTS[state.robot][0]} · wallgrasp`;
-  byId("pages").hidden = !["ur", "emulated"].includes(state.robot);
+  byId("to-commissioning").hidden = !["ur", "emulated"].includes(state.robot);
   showTroubles(state.troubles.filter((trouble) => trouble !== state.latch?.detail));
+  write("caller", operates() ? caller.name : `${caller.name}, viewer`);
   write("model", `Model: ${state.model}`);
 }
 

@@ -1,10 +1,9 @@
 // The operator's side of the guided calibration. The server's progress is the truth.
 
-import { fileUrl, get, post, put, remove, watchState } from "./api.js";
+import { download, get, post, put, remove, watchState } from "./api.js";
 import { showBar, wireStop } from "./bar.js";
-import { ARMING_MS, byId, element, onPress } from "./dom.js";
-import { clickOnPicture, outlineApron, showSight } from "./sight.js";
-import { showWorld } from "./simulator.js";
+import { ARMING_MS, byId, onPress } from "./dom.js";
+import { clickOnPicture, outlineApron, showSight, showWorld } from "./sight.js";
 import { STEPS, dueStep, showSteps } from "./steps.js";
 
 const DRAFT = "/calibration/draft";
@@ -24,7 +23,7 @@ const ACTIONS = {
   begin: () => advance(post(DRAFT)),
   "begin-camera": () => advance(post(DRAFT, { keep_arm: true })),
   discard: () => confirm("Discard every pose recorded so far?") && follow(remove(DRAFT)),
-  print,
+  print: () => download("/calibration/sheets.pdf", "wallgrasp-sheets.pdf"),
   guide: (spot) => post("/sim/hand", { do: spot }),
   record: (spot) => follow(post(`${DRAFT}/poses/${spot}`)),
   "lay-board": () => post("/sim/hand", { do: "lay_board" }),
@@ -121,11 +120,6 @@ async function propose(kind, body) {
 async function answer(verb) {
   armed = false;
   await post(`/proposals/${motion.id}/${verb}`);
-}
-
-async function print() {
-  const href = await fileUrl("/calibration/sheets.pdf");
-  element("a", { href, download: "wallgrasp-sheets.pdf" }).click();
 }
 
 async function command(work) {

@@ -1,18 +1,22 @@
 // The operator's side of an episode. The server's state is the truth; this only follows it.
 
-import { post, propose, watchState } from "./api.js";
-import { wireStop } from "./bar.js";
+import { downloadSnapshot, get, post, watchState } from "./api.js";
+import { operates, wireStop } from "./bar.js";
+import { showCandidates } from "./candidates.js";
 import { ARMING_MS, byId, onPress } from "./dom.js";
-import { showHistory } from "./history.js";
-import { fetchProposal, markPictures, onMapClick, showPictures } from "./pictures.js";
-import { randomScene, showSimulator } from "./simulator.js";
+import { showHeatmaps } from "./heatmaps.js";
+import { showRecentRuns } from "./runs.js";
 import { showStatus } from "./status.js";
+import { Table } from "./table.js";
+import { showWatch, wireWatch } from "./watch.js";
 
 const MAX_ACTIONS = 15;
 
 let state = null;
 let linked = false;
-let shown = null; // The proposal whose pictures are up.
+let shown = null; // The last proposal loaded.
+let seen = null; // The last one with a look, whose pictures are up.
+let seenRevision;
 let loadingId = null;
 let armedId = null;
 let spentId = null; // Answered from here, though the state may not say so yet.
@@ -23,6 +27,8 @@ let working = false;
 let outcome = null;
 let notice = "";
 
+const table = new Table(change, chooseObject);
+
 /** Runs until the session ends. */
 export async function run() {
   const commands = {
@@ -31,14 +37,11 @@ export async function run() {
     look,
     recover,
     reset: () => post("/reset"),
-    "new-scene": newScene,
   };
   for (const [id, work] of Object.entries(commands)) onPress(byId(id), () => command(work));
-  onMapClick((point) => byId("look").disabled || command(() => look(point)));
-  wireStop((warning) => {
-    notice = warning;
-    update();
-  });
+  onPress(byId("snapshot"), () => downloadSnapshot(seen.id).catch((error) => warn(error.message)));
+  wireWatch(chooseObject);
+  wireStop(warn);
   await watchState(onState);
 }
 
@@ -46,15 +49,14 @@ function onState(next) {
   const before = state;
   linked = next !== null;
   state = next ?? state;
-  showHistory(next);
-  showSimulator(next);
+  showRecentRuns(next);
   if (next) noteChanges(before);
   update();
   const opened = next && !before;
   if (opened && state.mode === "idle" && !state.proposal && canGrasp()) command(look);
 }
 
-const canGrasp = () => state.robot !== "none" && !state.locked && !state.needs_recovery;
+const canGrasp = () => operates() && state.robot !== "none" && !state.locked && !state.needs_recovery;
 
 function noteChanges(before) {
   if (state.proposal || state.latch) outcome = null;
@@ -64,14 +66,20 @@ function noteChanges(before) {
 
 async function load(id) {
   loadingId = id;
-  const loaded = await fetchProposal(id).catch(() => null);
+  const revision = state.simulation?.revision;
+  const loaded = await get(`/proposals/${id}?pictures=true`).catch(() => null);
   if (loadingId !== id) return;
   if (!loaded) {
     loadingId = null; // If it still stands, the next state tries again.
     return;
   }
-  shown = loaded.proposal;
-  if (loaded.camera) showPictures(loaded);
+  shown = loaded;
+  if (loaded.pictures) {
+    [seen, seenRevision] = [loaded, revision];
+    showHeatmaps(seen, state.zones, pickCell);
+    showCandidates(seen, choose);
+    byId("snapshot").disabled = false;
+  }
   update();
   setTimeout(() => {
     armedId = id;
@@ -83,10 +91,42 @@ function update() {
   const stands = shown && shown.id === state.proposal?.id && shown.id !== spentId;
   const proposal = stands ? shown : null;
   const armed = armedId === shown?.id;
-  showStatus({ state, linked, proposal, working, armed, outcome, notice });
-  const running = state?.run?.proposal_id === shown?.id && !state?.run?.ended_at;
-  markPictures(linked && !shown?.motion && (stands || running));
+  const running = shown && state.run?.proposal_id === shown.id && !state.run.ended_at;
+  const underWay = running || state?.mode === "checking" || shown?.id === state?.proposal?.id;
+  const prediction = linked && underWay && shown === seen ? seen : null;
+  const camera = seenRevision === state?.simulation?.revision ? seen?.camera : null;
+  const viewer = !operates();
+  const moment = { state, linked, proposal, prediction, camera, working, armed, outcome, notice, viewer };
+  showStatus(moment);
+  document.querySelector("main").classList.toggle("stale", !prediction);
+  if (!state || state.robot === "none") return;
+  showWatch(moment);
+  table.show(moment, linked && !working && !viewer && ["idle", "proposed", "latched"].includes(state.mode));
   if (linked && !working) continueEpisode();
+}
+
+function warn(text) {
+  notice = text;
+  update();
+}
+
+function chooseObject([x_m, y_m]) {
+  choose({ x_m, y_m });
+}
+
+function pickCell(action, onTarget) {
+  choose(onTarget ? action : { ...action, angle_deg: null });
+}
+
+/** If nothing safe comes of it, the proposal stands. With none standing, the cell looks again. */
+function choose({ x_m, y_m, angle_deg }) {
+  if (byId("look").disabled) return;
+  const id = state.proposal?.id;
+  command(async () => {
+    if (!id || id !== seen?.id) return look([x_m, y_m]);
+    await post(`/proposals/${id}/choose`, { x_m, y_m, angle_deg });
+    [spentId, choosing] = [id, true];
+  });
 }
 
 /** After a push, ask for the next proposal. Only ever asks: approving is the operator's. */
@@ -98,8 +138,7 @@ function continueEpisode() {
     actions = 0;
   } else if (actions >= MAX_ACTIONS) {
     actions = 0;
-    notice = `Not grasped in ${MAX_ACTIONS} actions. Check the object and the wall.`;
-    update();
+    warn(`Not grasped in ${MAX_ACTIONS} actions. Check the object and the wall.`);
   } else {
     command(() => look(choosing ? pushedTo(shown) : null));
   }
@@ -132,7 +171,7 @@ async function approve() {
 async function look(point = null) {
   spend();
   choosing = point !== null;
-  await propose({ target_m: point });
+  await post("/proposals", { target_m: point });
 }
 
 async function recover() {
@@ -140,13 +179,17 @@ async function recover() {
   await post("/proposals/recovery");
 }
 
-async function newScene() {
-  actions = 0;
-  const { mode } = await post("/sim/scene", randomScene());
-  if (mode === "idle") await look();
+/** Of the scene or the zones, which voids the proposal. */
+function change(work) {
+  return command(async () => {
+    await work();
+    actions = 0;
+    if (!state.latch && !state.locked) await look();
+  });
 }
 
 async function command(work) {
+  if (working) return;
   working = true;
   notice = "";
   outcome = null;

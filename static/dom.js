@@ -8,6 +8,19 @@ export function element(tag, properties, ...children) {
   return node;
 }
 
+export function shape(tag, attributes = {}, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const entry of Object.entries(attributes)) node.setAttribute(...entry);
+  node.append(...children);
+  return node;
+}
+
+/** Where a pointer's event fell, in an <svg>'s own units. */
+export function locate(svg, { clientX, clientY }) {
+  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
+  return [x, y];
+}
+
 /** Leaves unchanged text alone, so that a screen reader does not repeat it at each heartbeat. */
 export function write(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
@@ -15,8 +28,8 @@ export function write(id, text) {
 
 export function showPicture(image, url) {
   URL.revokeObjectURL(image.src);
-  image.src = url;
-  image.hidden = false;
+  if (url) image.src = url;
+  image.hidden = !url;
 }
 
 /** How long Approve sleeps: the second half of a double click cannot land on the next proposal. */

@@ -7,6 +7,7 @@ const RETRY_MS = 4000;
 const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class Film {
+  failure = ""; // Why the last picture did not come.
   #image;
   #frameMs;
   #wanted = null;
@@ -40,9 +41,12 @@ export class Film {
         showPicture(this.#image, await fileUrl(path));
         this.#image.dataset.path = path;
         this.#shownKey = key;
+        this.failure = "";
         await rest;
       }
-    } catch {
+    } catch (error) {
+      this.failure = error.message;
+      showPicture(this.#image, null); // An old picture would pass for a live one.
       // A later `show` tries again, but not at once: each try restarts a missing camera's driver.
       this.#shownKey = undefined;
       await wait(RETRY_MS);

@@ -1,12 +1,14 @@
-// The calibration page's camera panel: the live picture, or what it covers from above.
+// The calibration page's pictures: the camera's, what it covers from above, and the emulated cell.
 
 import { byId, write } from "./dom.js";
 import { Film } from "./film.js";
 
 const FRAME_MS = 500;
+const WORLD_MS = 60;
 const WORKSPACE_CM = 40;
 const image = byId("camera");
 const film = new Film(image, FRAME_MS);
+const world = new Film(byId("view"), WORLD_MS);
 
 export function showSight({ state, linked, progress, step }, changes) {
   const coverage = step === "apron" && progress.draft?.stages.camera.state === "done";
@@ -21,6 +23,14 @@ export function showSight({ state, linked, progress, step }, changes) {
   write("sight-title", coverage ? "Coverage, from above" : "Camera");
   const live = aiming ? "Click a point inside the outline" : "";
   write("sight-note", coverage ? "Hatched: not seen" : still ? live : "Paused");
+}
+
+/** `changes` counts those that the state does not tell of. */
+export function showWorld(state, changes) {
+  if (state) byId("simulator").hidden = !state.simulation;
+  if (!state?.simulation) return world.pause();
+  const key = [state.simulation.revision, state.mode, state.run?.id, changes];
+  world.show("/sim/view", key, ["running", "stopping"].includes(state.mode));
 }
 
 export function outlineApron() {

@@ -8,26 +8,25 @@ const stages = Object.entries(STAGES).map(([name, phases]) => [element("li", {},
 byId("stages").append(...stages.map(([item]) => item));
 
 export function showStatus(moment) {
-  const { state, linked, proposal, working, armed } = moment;
+  const { state, linked, proposal, working, armed, viewer, prediction } = moment;
   showBar(moment);
   const [headline, reason, tone] = verdict(moment);
   write("headline", headline);
   write("reason", reason);
   document.querySelector(".decision").dataset.tone = tone;
 
-  const free = linked && !working;
+  const free = linked && !working && !viewer;
   const ready = free && ["idle", "proposed"].includes(state.mode);
-  const latched = free && state.mode === "latched";
   byId("approve").disabled = byId("reject").disabled = !(ready && armed && proposal?.approvable);
   byId("look").disabled = !ready || state.robot === "none" || Boolean(state.locked);
   byId("recover").disabled = !ready || state.robot === "none";
-  byId("new-scene").disabled = !(ready || latched);
+  for (const button of byId("candidates").querySelectorAll("button")) button.disabled = !(ready && proposal);
   if (!state) return;
 
   byId("recover").classList.toggle("wanted", state.needs_recovery);
   write("expiry", linked && proposal?.approvable ? `Expires in ${state.proposal.expires_in_s} s` : "");
   const run = state.run && !state.run.ended_at ? state.run : null;
-  showFigures(run?.action ?? proposal?.action, proposal?.target);
+  showFigures(prediction?.action ?? run?.action, prediction?.target);
   showStage(run?.phase);
 }
 

@@ -1,5 +1,6 @@
 // The calibration page's steps, drawn from one description of the moment.
 
+import { operates } from "./bar.js";
 import { byId, element, write } from "./dom.js";
 import { verdict } from "./words.js";
 
@@ -50,7 +51,7 @@ export function showSteps(moment) {
 
 function showControls({ state, linked, working, progress, step, proposal, armed }) {
   const { draft, saved } = progress;
-  const still = linked && !working && ["idle", "proposed", "latched"].includes(state.mode);
+  const still = linked && operates() && !working && ["idle", "proposed", "latched"].includes(state.mode);
   const ready = still && state.mode !== "latched";
   const editing = still && Boolean(draft);
   const calibrated = ["untested", "ready"].includes(progress.status);

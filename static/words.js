@@ -56,7 +56,8 @@ const NO_ACTION = {
   no_safe_action: "No safe action",
 };
 
-const MOTIONS = {
+export const KINDS = {
+  grasp: "Grasp",
   recovery: "Recover to park",
   activation: "Activate the gripper",
   park: "Go to park",
@@ -70,13 +71,18 @@ export const ROBOTS = {
   none: ["No robot", "plain"],
 };
 
+export function judgement({ status, reason, action }) {
+  if (!action) return [NO_ACTION[status], reason, "caution"];
+  return [action.expect === "grasp" ? "Shovel and grasp" : "Push towards the wall", reason, "go"];
+}
+
 /** The headline, the sentence under it and the tone. `proposal` is the one that stands, if any. */
-export function verdict({ state, linked, proposal, working, outcome }) {
+export function verdict({ state, linked, proposal, working, outcome, viewer }) {
   if (!linked) {
     return ["No link to the server", "This page cannot stop the arm. Trying again.", "danger"];
   }
   if (state.robot === "none") {
-    return ["Prediction only", "This server has no robot. Send frames to POST /predict.", "plain"];
+    return ["Prediction only", "This server has no robot. Drop files on the Frames page, or send them to POST /predict.", "plain"];
   }
   if (state.mode === "stopping") return ["Stopping", "Waiting for the arm to be still.", "danger"];
   if (state.latch) {
@@ -85,18 +91,15 @@ export function verdict({ state, linked, proposal, working, outcome }) {
   }
   if (state.mode === "checking") return ["Checking", "The last checks before moving.", "busy"];
   if (state.mode === "running") return ["Moving", PHASES[state.run.phase] ?? "Starting.", "busy"];
-  if (proposal?.motion) return [MOTIONS[proposal.kind], proposal.reason, "caution"];
-  if (proposal?.action) {
-    const grasps = proposal.action.expect === "grasp";
-    return [grasps ? "Shovel and grasp" : "Push towards the wall", proposal.reason, "go"];
-  }
-  if (proposal) return [NO_ACTION[proposal.status], proposal.reason, "caution"];
+  if (proposal?.motion) return [KINDS[proposal.kind], proposal.reason, "caution"];
+  if (proposal) return judgement(proposal);
   if (working || state.proposal) return ["Looking", "", "busy"];
   if (state.needs_recovery) {
     return ["Not parked", "The last run left the tool away from park. Press Recover for a way back.", "caution"];
   }
   if (state.locked) return ["Not commissioned", state.locked, "caution"];
-  if (outcome === "done") return ["Parked", "Press Look again for a proposal.", "go"];
   if (outcome === "grasped") return ["Grasped", "The object is at the drop-off.", "go"];
+  if (viewer) return ["No proposal", "Only an operator can ask for one. You can watch, and stop.", "plain"];
+  if (outcome === "done") return ["Parked", "Press Look again for a proposal.", "go"];
   return ["No proposal", "Press Look again for a new one.", "plain"];
 }

@@ -11,12 +11,14 @@ from tests.scripted import (
     ScriptedSim,
     wait_until,
 )
+from wallgrasp.cell.archive import Archive
 from wallgrasp.cell.controller import Cell
 from wallgrasp.cell.history import History
 from wallgrasp.cell.rig import Rig
 from wallgrasp.geometry.site import Site
 from wallgrasp.web.server import Server, listen
 from wallgrasp.wire.options import Options
+from wallgrasp.wire.simulation import SimScene
 
 TOKEN = "a-token-for-the-tests"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -27,12 +29,17 @@ class Bench:
         self.folder, self.time = folder, ManualTime()
         self.robot, self.camera, self.planner = ScriptedRobot(), ScriptedCamera(), ScriptedPlanner()
         self.history = History(folder / "history.sqlite3")
+        self.archive = Archive(folder / "pictures", retention_mib=10)
         rig = Rig("sim", Site(apron_m=0.2), self.camera, self.robot, ScriptedSim())
-        self.cell = Cell(rig, self.planner, self.history, self.time.clock)
+        self.cell = Cell(rig, self.planner, self.history, self.archive, self.time.clock)
 
     def close(self):
         self.cell.close()
         self.history.close()
+
+    def lay_scene(self, **scene):
+        with self.cell.restaging() as stagehand:
+            stagehand.lay(SimScene(**scene))
 
     def propose(self):
         return self.cell.propose(Options()).id

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from tests.bench import BEARER, TOKEN
 from tests.emulated import SITE
 from tests.scripted import ManualTime, ScriptedPlanner, wait_until
+from wallgrasp.cell.archive import Archive
 from wallgrasp.cell.commissioning.guide import Guide
 from wallgrasp.cell.commissioning.outfit import calibrated_rig
 from wallgrasp.cell.commissioning.store import load_calibration
@@ -77,11 +78,14 @@ class Service:
 def service_on(hardware, folder):
     """Wired as the command does it, with a clock that a busy computer cannot make late."""
     clock, path = ManualTime().clock, folder / "calibration.json"
+    archive = Archive(folder / "pictures", retention_mib=10)
     saved = hardware.exact or load_calibration(path)
     with (
         closing(History(folder / "history.sqlite3")) as history,
         closing(Access(folder / "access.sqlite3", clock)) as access,
-        closing(Cell(calibrated_rig(hardware, saved), ScriptedPlanner(), history, clock)) as cell,
+        closing(
+            Cell(calibrated_rig(hardware, saved), ScriptedPlanner(), history, archive, clock)
+        ) as cell,
     ):
         access.adopt_token(TOKEN)
         guide = Guide(cell, hardware, saved, None if hardware.hands else path)

@@ -15,7 +15,10 @@ from wallgrasp.devices.faults import HaltedError
 from wallgrasp.devices.protocols import RobotState
 from wallgrasp.geometry.grid import MAP_GRID
 from wallgrasp.geometry.sag import Action, shovel_and_grasp
+from wallgrasp.geometry.tool import Tool
+from wallgrasp.guard.bodies import footprint_m
 from wallgrasp.perception.frame import Frame
+from wallgrasp.policy.attempts import Attempt
 from wallgrasp.wire.camera import CameraSpec
 from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.prediction import Prediction, SafeAction, TargetShape, describe_motion
@@ -28,6 +31,7 @@ OVERHEAD = CameraSpec(
     depth_scale_m=0.001,
     camera_to_workspace=[[1, 0, 0, 0.2], [0, -1, 0, 0.2], [0, 0, -1, 0.7], [0, 0, 0, 1]],
 )
+OUTLINE_M = [(0.1, 0.1), (0.3, 0.1), (0.3, 0.3)]
 ACTIONS = (Action(0.205, 0.105, 0.0), Action(0.105, 0.305, math.radians(90)))
 
 
@@ -125,6 +129,9 @@ class ScriptedCamera:
         self.on_capture()
         return bare_table()
 
+    def glance(self):
+        return bare_table().color
+
 
 class ScriptedSim:
     suites = ("low", "tall")
@@ -132,6 +139,9 @@ class ScriptedSim:
     def lay_scene(self, suite, seed):
         if suite not in self.suites:
             raise InputError(f"there is no suite {suite!r}")
+
+    def things(self):
+        return []
 
     def watch(self):
         return bare_table().color
@@ -151,10 +161,11 @@ class ScriptedPlanner:
         self.targets_m.append(options.target_m)
         excluded = [tried.to_action() for tried in options.exclude]
         excluded += [attempt.action for attempt in attempts]
+        actions = [options.action.to_action()] if options.action else ACTIONS
         return ScriptedDecision(
             tuple(
                 SimpleNamespace(action=action, motion=shovel_and_grasp(action, site, 0.2))
-                for action in ACTIONS
+                for action in actions
                 if action not in excluded
             )
         )
@@ -170,10 +181,12 @@ class ScriptedDecision:
     q_maps = np.zeros((3, 40, 40), np.float32)
     scene = SimpleNamespace(map=SimpleNamespace(height_m=np.zeros(MAP_GRID.shape, np.float32)))
 
-    def attempt(self, rank):
-        return self.choices[rank]
+    q_table = q_maps.tolist()
 
-    def prediction(self, skip=0):
+    def attempt(self):
+        return Attempt(self.choices[0].action, np.array(OUTLINE_M))
+
+    def prediction(self):
         actions = [
             SafeAction(
                 x_m=choice.action.x_m,
@@ -184,9 +197,10 @@ class ScriptedDecision:
                 grasp_chance=0.9,
                 wall=None,
                 start_m=tuple(choice.action.start_m),
+                footprint_m=footprint_m(choice.action, Tool()).tolist(),
                 motion=describe_motion(choice.motion),
             )
-            for choice in self.choices[skip:]
+            for choice in self.choices
         ]
         return Prediction(
             status="ok" if actions else "no_safe_action",
@@ -194,9 +208,10 @@ class ScriptedDecision:
             action=actions[0] if actions else None,
             alternatives=actions[1:],
             rejected=[],
-            target=TargetShape(outline_m=[(0.1, 0.1), (0.3, 0.1), (0.3, 0.3)], height_m=0.03),
+            target=TargetShape(outline_m=OUTLINE_M, height_m=0.03),
             angles_deg=[0, 45, 90],
-            q_maps=self.q_maps.tolist(),
+            q_maps=self.q_table,
+            camera=OVERHEAD,
             model="scripted",
             timings_ms={},
         )

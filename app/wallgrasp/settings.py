@@ -34,7 +34,7 @@ from wallgrasp.wire.base import Input, refuse_booleans
 from wallgrasp.wire.camera import CameraPose
 from wallgrasp.wire.errors import InputError, describe_faults
 from wallgrasp.wire.options import Declarations, Polygon
-from wallgrasp.wire.state import SimScene
+from wallgrasp.wire.simulation import SimScene
 
 PREFIX = "WALLGRASP_"
 CONFIG_VARIABLE = "WALLGRASP_CONFIG"
@@ -148,6 +148,7 @@ class Settings(BaseSettings):
     token: Annotated[SecretStr, AfterValidator(_fits_a_header)] | None = None
     data_dir: Location = Field(default_factory=lambda: user_data_path("wallgrasp"))
     weights: Location | None = None
+    retention_mib: Annotated[float, Field(ge=10)] = 2048
     proposal_lifetime_s: Annotated[float, Field(ge=1, le=60)] = 60.0
     tool: Annotated[Tool, BeforeValidator(_tilt_in_radians)] = Tool()
     pace: Pace = Pace()

@@ -10,7 +10,7 @@ from wallgrasp.cell.errors import BusyError, StorageError, UnsafeError, VoidProp
 from wallgrasp.devices.faults import CameraError, RobotError
 from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.options import Options
-from wallgrasp.wire.state import SimScene
+from wallgrasp.wire.runs import RunFilter, RunPage
 
 
 def passed_through(robot, action):
@@ -40,7 +40,7 @@ def test_an_action_that_did_not_grasp_is_remembered_until_a_grasp_or_a_new_scene
 
     first, second = (action.x_m for action in ACTIONS)
     assert [made(False), made(True), made(False)] == [first, second, first]
-    bench.cell.lay_scene(SimScene(suite="low", seed=1))
+    bench.lay_scene(suite="low", seed=1)
     assert made(False) == first
 
 
@@ -48,7 +48,7 @@ def test_the_approval_is_stored_before_the_arm_moves(bench):
     with bench.robot.on_travel.held() as reached:
         run = bench.approve()
         reached()
-        assert bench.history.runs(10) == [run]
+        assert bench.history.runs(RunFilter(), 10) == [run]
         assert bench.robot.visited == []
 
 
@@ -66,7 +66,7 @@ def test_fifty_approvals_at_once_start_one_run(bench):
     with ThreadPoolExecutor(50) as pool:
         attempts = [pool.submit(bench.approve, proposal_id) for _ in range(50)]
     assert sum(isinstance(attempt.exception(), VoidProposalError) for attempt in attempts) == 49
-    assert len(bench.cell.runs(100)) == 1
+    assert len(bench.cell.runs(RunPage())) == 1
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_fifty_approvals_at_once_start_one_run(bench):
         (lambda bench, _: bench.time.advance(60), "expired"),
         (lambda bench, _: bench.propose(), "newer"),
         (lambda bench, proposal_id: bench.cell.reject(proposal_id), "rejected"),
-        (lambda bench, _: bench.cell.lay_scene(SimScene()), "new scene"),
+        (lambda bench, _: bench.lay_scene(), "change of scene"),
         (lambda bench, _: (bench.cell.stop("Stopped."), bench.cell.reset()), "stop"),
     ],
 )
@@ -105,7 +105,7 @@ def test_a_changed_scene_refuses_the_approval_and_uses_it_up(bench):
     with pytest.raises(VoidProposalError):
         bench.approve(proposal_id)
     assert (bench.robot.on_travel.calls, bench.robot.prepared) == (0, False)
-    assert bench.cell.runs(10) == []
+    assert bench.cell.runs(RunPage()) == []
 
 
 def test_the_second_look_comes_after_a_slow_arm_is_ready(bench):
@@ -146,7 +146,7 @@ def test_a_lost_camera_moves_nothing(bench):
 def test_a_run_shuts_out_proposals_scenes_and_resets(bench):
     with bench.robot.on_travel.held():
         bench.approve()
-        for command in (bench.propose, bench.cell.reset, lambda: bench.cell.lay_scene(SimScene())):
+        for command in (bench.propose, bench.cell.reset, bench.lay_scene):
             with pytest.raises(BusyError):
                 command()
 

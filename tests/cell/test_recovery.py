@@ -6,6 +6,7 @@ import pytest
 
 from tests.emulated import PARK, SCENE, SITE, grasp_motion
 from tests.scripted import ManualTime, ScriptedPlanner, wait_until
+from wallgrasp.cell.archive import Archive
 from wallgrasp.cell.controller import Cell
 from wallgrasp.cell.errors import (
     LatchedError,
@@ -21,7 +22,7 @@ from wallgrasp.geometry.poses import coincide, shifted
 from wallgrasp.sim.cell import SimCell
 from wallgrasp.wire.options import Options
 from wallgrasp.wire.proposals import Kind
-from wallgrasp.wire.state import SimScene
+from wallgrasp.wire.simulation import SimScene
 
 
 class StoppingCell(Cell):
@@ -53,9 +54,12 @@ def started(sim, tmp_path):
     @contextmanager
     def start(name="sim"):
         rig = Rig(name, SITE, sim.camera, sim.robot, sim)
+        archive = Archive(tmp_path / "pictures", retention_mib=10)
         with (
             closing(History(tmp_path / "history.sqlite3")) as history,
-            closing(StoppingCell(rig, ScriptedPlanner(), history, ManualTime().clock)) as cell,
+            closing(
+                StoppingCell(rig, ScriptedPlanner(), history, archive, ManualTime().clock)
+            ) as cell,
         ):
             yield cell
 
@@ -111,7 +115,8 @@ def test_one_robots_latch_and_way_out_are_neither_used_nor_erased_by_another(sta
         cell.reset()
         with pytest.raises(UnsafeError, match="by hand"):
             cell.propose_recovery()
-        cell.lay_scene(SimScene())
+        with cell.restaging() as stagehand:
+            stagehand.lay(SimScene())
     with started("ur") as cell:
         assert cell.describe().latch.cause == "stop"
         assert cell.describe().needs_recovery

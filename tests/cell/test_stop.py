@@ -10,12 +10,12 @@ from tests.scripted import Hook, wait_until
 from wallgrasp.cell import machine
 from wallgrasp.cell.errors import BusyError, ConflictError, LatchedError, VoidProposalError
 from wallgrasp.devices.faults import RobotError
-from wallgrasp.wire.state import Latch, SimScene
+from wallgrasp.wire.state import Latch
 
 
 def test_a_stop_latches_until_a_reset(bench):
     bench.cell.stop("Stopped by a test.")
-    bench.cell.lay_scene(SimScene())
+    bench.lay_scene()
     with pytest.raises(LatchedError, match="Stopped by a test"):
         bench.propose()
     bench.cell.reset()

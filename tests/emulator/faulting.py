@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from tests.bench import TOKEN, serving
 from tests.emulated import PATIENCE_S, SITE, grasp_action, grasp_motion
 from tests.scripted import ManualTime, ScriptedDecision, ScriptedPlanner
+from wallgrasp.cell.archive import Archive
 from wallgrasp.cell.controller import Cell
 from wallgrasp.cell.history import History
 from wallgrasp.cell.rig import Rig
@@ -46,7 +47,8 @@ def server_on(emulated, folder, pause_in=None):
         closing(Access(folder / "access.sqlite3", clock)) as access,
     ):
         access.adopt_token(TOKEN)
-        cell = PausingCell(_rig(emulated), SurePlanner(), history, clock)
+        archive = Archive(folder / "pictures", retention_mib=10)
+        cell = PausingCell(_rig(emulated), SurePlanner(), history, archive, clock)
         cell.pause_in = pause_in
         with serving(create_app(cell, access), cell) as address:
             yield address

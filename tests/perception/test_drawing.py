@@ -25,6 +25,11 @@ def pixel_at(picture, x_m, y_m):
     return picture[int(side * (0.48 - y_m) / 0.56), int(side * (x_m + 0.08) / 0.56)]
 
 
+def panel(height_m, q_maps, prediction, index):
+    sheet, side = drawing.draw_heatmaps(height_m, q_maps, prediction), drawing.SIDE_PX
+    return sheet[drawing.BAND_PX :][:side, index * side :][:, :side]
+
+
 def action_pixels(picture):
     return np.argwhere((picture == drawing.ACTION).all(axis=2))
 
@@ -33,14 +38,14 @@ def action_pixels(picture):
 def test_a_q_value_is_drawn_at_its_place_in_its_own_viridis(prediction, q):
     q_maps = NOTHING.copy()
     q_maps[1, 35, 5] = q
-    picture = drawing.draw_heatmap(TABLE, q_maps, prediction, 1)
+    picture = panel(TABLE, q_maps, prediction, 1)
     for place_m, value in (((0.055, 0.355), q), ((0.355, 0.055), 0.0), ((0.055, 0.045), 0.0)):
         viridis = colormaps["viridis"](value, bytes=True)[:3]
         np.testing.assert_allclose(pixel_at(picture, *place_m), viridis, atol=32)
 
 
 def test_the_action_is_drawn_only_on_its_own_directions_map(prediction):
-    maps = [drawing.draw_heatmap(TABLE, NOTHING, prediction, index) for index in range(3)]
+    maps = [panel(TABLE, NOTHING, prediction, index) for index in range(3)]
     assert [len(action_pixels(picture)) > 0 for picture in maps] == [True, False, False]
     assert tuple(pixel_at(maps[0], 0.15, 0.105)) == drawing.ACTION
 
@@ -48,23 +53,17 @@ def test_the_action_is_drawn_only_on_its_own_directions_map(prediction):
 def test_walls_are_lighter_than_the_table_and_unseen_space_darker(prediction):
     height_m = TABLE.copy()
     height_m[:, 142:150], height_m[142:150, :140] = 0.005, np.nan
-    picture = drawing.draw_heatmap(height_m, NOTHING, prediction, 1)
+    picture = panel(height_m, NOTHING, prediction, 1)
     wall, table, unseen = (
         pixel_at(picture, *place_m)[0] for place_m in ((0.43, 0.2), (0.47, 0.2), (0.2, 0.43))
     )
     assert wall > table > unseen
 
 
-@pytest.mark.parametrize("has_color", [True, False])
-def test_the_view_shows_the_slide_where_a_pinhole_camera_sees_it(prediction, has_color):
-    frame = bare_table()
-    picture = drawing.draw_view(
-        frame if has_color else Frame(frame.depth, frame.camera), prediction
-    )
-    rows, columns = action_pixels(picture).T / (picture.shape[1] / 64)
-    # Straight down from 0.7 m above (0.2, 0.2), with a focal length of 60 pixels.
-    assert rows.mean() == pytest.approx(24 + 60 * 0.095 / 0.7, abs=0.2)
-    assert columns.min() == pytest.approx(32 - 60 * 0.095 / 0.7, abs=0.3)
+def test_without_colour_nearer_is_lighter_and_missing_is_black():
+    depth = np.tile(np.uint16([0, 600, 700]), (6, 100))
+    missing, near, far = drawing.photograph(depth, None)[0, :3, 0]
+    assert missing == 0 < far < near
 
 
 @pytest.mark.parametrize(("directions", "columns", "rows"), [(1, 1, 1), (3, 3, 1), (9, 4, 3)])

@@ -109,7 +109,7 @@ def test_an_action_is_not_repeated_unless_the_object_has_moved(planner, decide):
         again = frame(box(), WALL, **LOOK)
         return planner.decide(again, Options(), SITE, attempts=[attempt]).choices
 
-    assert made not in [choice.action for choice in choices_after(before.attempt(0))]
+    assert made not in [choice.action for choice in choices_after(before.attempt())]
     assert choices_after(Attempt(made, box(0.19).outline_m))[0].action == made
 
 
@@ -119,6 +119,12 @@ def test_an_action_names_the_wall_that_it_relies_on(decide):
     assert seen.action.wall.gap_m == pytest.approx(0.026, abs=0.01)
     assert seen.action.wall.height_m == pytest.approx(0.02, abs=0.004)
     assert seen.action.wall.fixture is None
+    low_m, high_m = WALL.footprint_m.min(axis=0), WALL.footprint_m.max(axis=0)
+    assert np.min(seen.action.wall.outline_m, axis=0) == pytest.approx(low_m, abs=0.015)
+    assert np.max(seen.action.wall.outline_m, axis=0) == pytest.approx(high_m, abs=0.015)
+    # The upper fingertip leads by 43 mm and its own thickness, and the wrist is 9 cm wide.
+    footprint_m = np.subtract(seen.action.footprint_m, seen.action.start_m)
+    assert footprint_m.max(axis=0) == pytest.approx((0.0475, 0.045), abs=0.001)
 
     rail = {"outline_m": WALL.footprint_m.tolist(), "height_m": 0.02, "name": "rail"}
     listed = decide(box(0.2), angles_deg=[0], fixtures=[rail]).prediction()
@@ -133,10 +139,22 @@ def test_a_wall_past_the_tables_edge_does_not_count(planner):
     assert (decision.status, decision.reason[:14]) == ("no_wall", "The table ends")
 
 
+def test_a_callers_own_action_is_offered_only_if_the_guard_passes_it(decide):
+    best = decide(box(), WALL).prediction().action
+    own = {"x_m": best.x_m - 0.028, "y_m": best.y_m, "angle_deg": best.angle_deg}
+    offered = decide(box(), WALL, action=own).prediction()
+    assert (offered.action.x_m, offered.alternatives[0]) == (pytest.approx(best.x_m - 0.03), best)
+
+    far_side_m = box().outline_m.max(axis=0) - 0.015
+    refused = decide(box(), WALL, action={"x_m": far_side_m[0], "y_m": 0.2, "angle_deg": 0})
+    assert (refused.status, refused.choices) == ("no_safe_action", ())
+    assert "would meet the target" in refused.reason
+
+
 def test_an_excluded_action_is_not_offered_again(decide):
     first, second = (
         decide(box(), WALL).prediction().action,
-        decide(box(), WALL).prediction(skip=1).action,
+        decide(box(), WALL).prediction().alternatives[0],
     )
     assert decide(box(), WALL, exclude=[first.model_dump()]).prediction().action == second
 

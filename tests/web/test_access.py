@@ -24,6 +24,29 @@ def test_every_call_but_health_and_signing_in_needs_a_token(stranger, headers):
     assert open_paths == {"/health", "/session"}
 
 
+def test_a_viewer_may_only_look_predict_and_stop(stranger, access):
+    viewer, allowed = {"Authorization": f"Bearer {access.issue_token('Bea')}"}, set()
+    for path, methods in stranger.get("/openapi.json").json()["paths"].items():
+        for method in methods.keys() - {"get"}:
+            response = stranger.request(method, re.sub(r"{\w+}", "0", path), headers=viewer)
+            if response.status_code != 403:
+                allowed.add(path)
+    assert allowed == {"/predict", "/stop", "/session"}
+    state = stranger.get("/state", headers=viewer).json()
+    assert state["latch"]["detail"] == "Stopped by Bea."
+
+
+def test_revoking_one_name_ends_its_token_and_sessions_and_no_others(stranger, access):
+    ann, bea = access.issue_token("Ann", "operator"), access.issue_token("Be\u0301a")
+    key = sign_in(stranger, bea)
+    assert stranger.get("/me", headers=key).json() == {"name": "Béa", "role": "viewer"}
+    access.revoke(" Béa ")
+    assert stranger.get("/me", headers=key).status_code == 401
+    assert access.token_holder(bea) is None
+    assert access.holders() == [access.token_holder(ann)]
+    assert access.token_holder(access.issue_token("Ann")).role == "operator"
+
+
 def test_a_session_needs_both_its_cookie_and_its_page_key(stranger):
     key = sign_in(stranger)
     assert stranger.get("/state", headers=key).status_code == 200
@@ -55,14 +78,14 @@ def test_a_new_token_ends_the_old_one_and_its_sessions(stranger, access):
     old = access.issue_token()
     key = sign_in(stranger, old)
     new = access.issue_token()
-    assert (access.token_holder(old), access.token_holder(new)) == (None, "operator")
+    assert (access.token_holder(old), access.token_holder(new).role) == (None, "operator")
     assert stranger.get("/state", headers=key).status_code == 401
 
 
 def test_a_token_from_the_environment_replaces_the_stored_one(access):
     stored = access.issue_token()
     access.adopt_token("chosen")
-    assert (access.token_holder(stored), access.token_holder("chosen")) == (None, "operator")
+    assert (access.token_holder(stored), access.token_holder("chosen").name) == (None, "operator")
 
 
 def test_no_secret_reaches_the_disk(stranger, access, bench):

@@ -10,13 +10,10 @@ from playwright.sync_api import expect
 
 from tests.bench import TOKEN, serving
 from tests.scripted import Hook
+from tests.web.pages import button, spot
 from wallgrasp.cell.controller import Cell
 from wallgrasp.devices.faults import RobotError
 from wallgrasp.web.app import create_app
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 @pytest.fixture
@@ -50,10 +47,9 @@ def test_reject_shows_the_next_alternative_and_look_again_the_best(console):
 
 def test_a_click_chooses_an_object_and_the_episode_follows_it(console, bench):
     bench.robot.catches = False
-    heatmap, approve = console.locator("#heatmaps img").first, button(console, "Approve")
-    side = heatmap.bounding_box()["width"]
-    with console.expect_response("**/proposals"):
-        heatmap.click(position={"x": side * 18 / 56, "y": side * 18 / 56})
+    approve = button(console, "Approve")
+    with console.expect_response("**/choose"):
+        console.mouse.click(*spot(console.locator("#heatmaps .chart").first, 0.1, 0.3))
     assert bench.planner.targets_m[-1] == pytest.approx((0.1, 0.3), abs=0.003)
 
     with console.expect_response("**/proposals"):
@@ -62,6 +58,47 @@ def test_a_click_chooses_an_object_and_the_episode_follows_it(console, bench):
     with console.expect_response("**/proposals"):
         button(console, "Look again").click()
     assert bench.planner.targets_m[-1] is None
+
+
+def test_the_camera_shows_the_path_where_it_sees_it_and_takes_a_click(console, bench):
+    # Straight down from 0.7 m above (0.2, 0.2), with a focal length of 60 pixels.
+    start = console.locator("#overlay .path").evaluate("path => path.getPointAtLength(0).x")
+    assert start == pytest.approx(31.5 - 60 * 0.095 / 0.7, abs=0.01)
+    picture = console.locator("#overlay").bounding_box()
+    pixel = min(picture["width"] / 64, picture["height"] / 48)
+    with console.expect_response("**/choose"):
+        console.mouse.click(
+            picture["x"] + picture["width"] / 2 + 6 * pixel, picture["y"] + picture["height"] / 2
+        )
+    assert bench.planner.targets_m[-1] == pytest.approx((0.2 + 0.1 * 0.67, 0.2), abs=0.003)
+
+
+def test_an_alternative_or_a_cell_becomes_the_proposal_by_keyboard(console):
+    button(console, "Choose 10.5, 30.5 cm at 90°").press("Enter")
+    expect(console.locator("#point")).to_have_text("10.5, 30.5")
+    expect(button(console, "Approve")).to_be_enabled()
+    heatmap = console.get_by_label("Q heatmap for pushes at 45°")
+    for key in ("Shift+ArrowRight", "ArrowDown"):
+        heatmap.press(key)
+    expect(console.locator("#heatmaps output").nth(1)).to_have_text("25.5, 19.5 cm · Q 0.00")
+    heatmap.press("Enter")
+    expect(console.locator("#point")).to_have_text("25.5, 19.5")
+    expect(console.locator("figure.chosen")).to_contain_text("45°")
+    expect(heatmap).to_be_focused()
+
+
+def test_a_viewer_sees_the_proposal_and_can_only_stop(address, access, bench, page):
+    bench.propose()
+    page.goto(f"{address}/#token={access.issue_token('<b>Bea</b>')}")
+    expect(page.locator("#headline")).to_have_text("Shovel and grasp")
+    expect(page.locator("#caller")).to_have_text("<b>Bea</b>, viewer")
+    enabled = page.locator("main button:enabled:visible").all_inner_texts()
+    assert enabled == ["Snapshot", "Camera", "From the side"]
+    button(page, "Stop").click()
+    expect(page.locator("#reason")).to_contain_text("Stopped by <b>Bea</b>.")
+    expect(button(page, "Reset")).to_be_disabled()
+    access.revoke("<b>Bea</b>")
+    expect(page.get_by_label("Token")).to_be_visible()
 
 
 def test_a_double_click_or_a_held_key_does_not_approve_the_next_proposal(console, bench):
@@ -75,7 +112,7 @@ def test_a_double_click_or_a_held_key_does_not_approve_the_next_proposal(console
     console.mouse.down(click_count=2)
     console.mouse.up(click_count=2)
 
-    console.locator(".scroll").focus()
+    console.locator("#headline").click()
     console.keyboard.down("Enter")
     approve.focus()
     console.keyboard.down("Enter")  # A second `down` is a repeat.
@@ -92,6 +129,7 @@ def test_escape_stops_a_run_and_a_second_page_agrees(console, address, bench):
     with bench.robot.on_travel.held():
         button(console, "Approve").click()
         expect(second.locator("#mode")).to_have_text("Moving")
+        expect(second.get_by_label("Progress").locator("[aria-current]")).to_have_text("Approach")
         second.keyboard.press("Escape")
         expect(console.locator("#mode")).to_have_text("Stopping")
     expect(console.locator("#runs")).to_contain_text("Stopped by operator")
@@ -154,12 +192,22 @@ def test_a_page_on_another_port_can_neither_read_nor_move(console, address, benc
     assert replay.status_code == 401
     assert bench.cell.describe().mode == "proposed"
 
+    # Nor can the neighbour show the console in a frame, or a picture from the cell.
+    embedded = """([tag, src]) => new Promise((resolve) => {
+        const node = Object.assign(document.createElement(tag), {src});
+        node.onload = node.onerror = () => resolve(node.naturalWidth ?? 0);
+        document.body.append(node);
+    })"""
+    assert console.evaluate(embedded, ["img", f"{address}/camera"]) == 0
+    console.evaluate(embedded, ["iframe", address])
+    expect(console.frame_locator("iframe").locator("#console")).to_have_count(0)
+
 
 def test_a_real_arm_is_named_with_its_troubles_and_cannot_be_asked_to_grasp(bench, access, page):
     absent = Hook()
     absent.raises(RobotError("No arm answers."))
     rig = replace(bench.cell.rig, name="ur", sim=None, probes=(absent,), locked="Calibrate it.")
-    cell = Cell(rig, bench.planner, bench.history, bench.time.clock)
+    cell = Cell(rig, bench.planner, bench.history, bench.archive, bench.time.clock)
     with serving(create_app(cell, access), cell) as address:
         page.goto(f"{address}/#token={TOKEN}")
         expect(page.locator("#robot")).to_have_text("Real arm")

@@ -15,9 +15,10 @@ def test_an_operator_signs_in_approves_until_the_box_is_grasped_and_finds_the_ru
         expect(page).to_have_url(f"{server.address}/")
         approve = page.get_by_role("button", name="Approve")
         expect(approve).to_be_enabled()
-        widths = page.locator("main img").evaluate_all("all => all.map(img => img.naturalWidth)")
-        assert len(widths) == 5  # The camera, the simulator and three heatmaps.
-        assert all(widths)
+        expect(page.locator("#heatmaps .heat")).to_have_count(3)
+        expect(page.locator("#camera")).to_have_js_property("naturalWidth", 512)
+        for mark in ("target", "wall", "path", "footprint"):
+            expect(page.locator(f"#overlay .{mark}")).to_have_count(1)
 
         results = page.locator("#runs .result")
         for actions in range(1, MAX_ACTIONS + 1):
@@ -39,6 +40,7 @@ def test_after_a_stop_the_operator_resets_and_approves_a_recovery(tmp_path, page
         approve, headline = page.get_by_role("button", name="Approve"), page.locator("#headline")
         approve.click()
         expect(page.locator("#reason")).to_have_text("Flying to the landing point.")
+        expect(page.get_by_alt_text("from the side")).to_be_visible()
         page.keyboard.press("Escape")
         page.get_by_role("button", name="Reset").click()
         expect(headline).to_have_text("Not parked")

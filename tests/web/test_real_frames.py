@@ -51,7 +51,7 @@ def predict(planner, bench, access):
         camera = json.loads(files["camera"])
         pose = turn_about_the_centre(turn_deg) @ camera["camera_to_workspace"]
         files["camera"] = json.dumps(camera | {"camera_to_workspace": pose.tolist()}).encode()
-        cell = Cell(Rig("none", Site()), planner, bench.history, bench.time.clock)
+        cell = Cell(Rig("none", Site()), planner, bench.history, bench.archive, bench.time.clock)
         client = TestClient(create_app(cell, access), "http://localhost", headers=BEARER)
 
         options = json.dumps({"apron_m": 0.3} | directions)

@@ -2,7 +2,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
-from io import BytesIO
+from urllib.request import urlopen
 
 import httpx2
 import pytest
@@ -60,11 +60,28 @@ def test_reject_answers_with_the_first_alternative(client):
     assert second["action"] == first["alternatives"][0]
 
 
-def test_a_proposal_has_pictures(client):
-    path = client.post("/proposals").headers["location"]
-    for picture, kind in ((f"{path}/camera", "JPEG"), (f"{path}/heatmaps/2", "PNG")):
-        assert Image.open(BytesIO(client.get(picture).content)).format == kind
-    assert "0 to 2" in detail_of(client.get(f"{path}/heatmaps/3"), 404)
+def test_pictures_and_q_maps_come_when_they_are_asked_for(client):
+    proposal = client.post("/proposals")
+    assert proposal.json()["pictures"] is None
+    for answer in (
+        client.get(f"{proposal.headers['location']}?pictures=true"),
+        client.post("/predict?pictures=true", files=FILES),
+    ):
+        pictures = answer.json()["pictures"]
+        sizes = [Image.open(urlopen(pictures[name])).size for name in ("camera", "height_map")]
+        assert (sizes, pictures["extent_m"]) == ([(64, 48), (800, 800)], pytest.approx([-0.3, 0.7]))
+
+
+def test_choosing_replaces_the_proposal_only_if_the_choice_is_safe(client, bench):
+    first = client.post("/proposals", content=SKIP_FIRST, headers=JSON).headers["location"]
+    excluded = {"x_m": 0.205, "y_m": 0.105, "angle_deg": 0}
+    assert client.post(f"{first}/choose", json=excluded).status_code == 409
+    assert "angles_deg" in detail_of(
+        client.post(f"{first}/choose", json=excluded | {"angle_deg": 7}), 422
+    )
+    chosen = client.post(f"{first}/choose", json=excluded | {"angle_deg": 45}).json()
+    assert (chosen["action"]["angle_deg"], bench.camera.on_capture.calls) == (45, 1)
+    assert "replaced" in detail_of(client.post(f"{first}/approve"), 409)
 
 
 def test_the_history_is_paged_newest_first(client, bench):
@@ -149,7 +166,7 @@ def test_a_lost_camera_is_a_503(client, bench):
 
 
 def test_without_a_robot_only_uploads_are_answered(bench, access):
-    cell = Cell(Rig("none", Site()), bench.planner, bench.history, bench.time.clock)
+    cell = Cell(Rig("none", Site()), bench.planner, bench.history, bench.archive, bench.time.clock)
     client = TestClient(create_app(cell, access), "http://localhost", headers=BEARER)
     assert client.post("/predict", files=FILES).json()["status"] == "ok"
     assert "no camera" in detail_of(client.post("/predict"), 409)

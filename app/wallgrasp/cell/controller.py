@@ -1,33 +1,44 @@
 """The Cell: takes commands, and drives the state machine, the devices and the history."""
 
 import logging
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from threading import Event, Lock
 from typing import Concatenate
 
 from wallgrasp.cell import machine
+from wallgrasp.cell.archive import Archive
 from wallgrasp.cell.clock import Clock, random_id
-from wallgrasp.cell.errors import ConflictError, StorageError, VoidProposalError
+from wallgrasp.cell.errors import (
+    ConflictError,
+    NotParkedError,
+    StorageError,
+    UnsafeError,
+    VoidProposalError,
+)
 from wallgrasp.cell.executor import Execution
-from wallgrasp.cell.grasping import Grasping, refuse_loosening, remembered
 from wallgrasp.cell.health import Health
 from wallgrasp.cell.history import History
+from wallgrasp.cell.looking import Look, Situation, refuse_loosening
 from wallgrasp.cell.machine import State
-from wallgrasp.cell.proposals import DEFAULT_LIFETIME_S, Look, Plan, Proposal
+from wallgrasp.cell.proposals import DEFAULT_LIFETIME_S, Plan, Proposal
 from wallgrasp.cell.recovering import plan_recovery
 from wallgrasp.cell.rig import Rig
+from wallgrasp.cell.snapshots import Snapshot
+from wallgrasp.cell.staging import Stagehand
 from wallgrasp.cell.trail import Trail
+from wallgrasp.cell.zones import Zones
 from wallgrasp.geometry.motion import Phase
 from wallgrasp.policy.attempts import Attempt
 from wallgrasp.policy.planner import Planner
-from wallgrasp.wire.options import Options
+from wallgrasp.wire.options import ActionSpec, Options, Pick
 from wallgrasp.wire.proposals import Kind
-from wallgrasp.wire.runs import ApprovedAction, Run, RunState
-from wallgrasp.wire.state import CellState, Latch, SimScene, Simulation
+from wallgrasp.wire.runs import Run, RunPage, RunState
+from wallgrasp.wire.state import CellState, Latch
 
 log = logging.getLogger(__name__)
 
@@ -44,35 +55,39 @@ class Cell:
         rig: Rig,
         planner: Planner,
         history: History,
+        archive: Archive,
         clock: Clock,
         new_id: Callable[[], str] = random_id,
         proposal_lifetime_s: float = DEFAULT_LIFETIME_S,
     ) -> None:
-        self.rig, self.history, self.clock = rig, history, clock
-        self.grasping = Grasping(planner, rig)
+        self.planner, self.history, self.archive, self.clock = planner, history, archive, clock
+        self.zones, self._unzoned_site = Zones(history, rig.name, rig.site), rig.site
+        self.rig = replace(rig, site=self.zones.applied_to(rig.site))
         self.trail, self._health = Trail(history, rig.name), Health(rig.probes)
         self.closed = False
         self._new_id, self._lifetime_s = new_id, proposal_lifetime_s
         self._state = machine.initial(history.recover(rig.name, clock.now()))
-        self._scene: SimScene | None = None
+        self._stagehand = rig.sim and Stagehand(rig.sim)
         self._attempts: tuple[Attempt, ...] = ()
         self._turn, self._transition, self._latch_storage = Lock(), Lock(), Lock()
         self._arm_thread = ThreadPoolExecutor(1, thread_name_prefix="arm")
+        self._last_motion: list[Future[None]] = []
 
     def describe(self) -> CellState:
-        now_s, sim = self.clock.steady_s(), self.rig.sim
+        now_s = self.clock.steady_s()
         state = self._apply(machine.expire, now_s)
         return CellState(
             mode=state.mode,
             robot=self.rig.name,
-            model=self.grasping.planner.name,
+            model=self.planner.name,
             latch=state.latch,
             locked=self.rig.locked,
             troubles=self._health.troubles,
             needs_recovery=self.trail.way_out is not None and state.mode not in machine.ACTIVE,
             proposal=state.proposal.describe(now_s) if state.proposal else None,
             run=state.run,
-            simulation=Simulation(suites=list(sim.suites), scene=self._scene) if sim else None,
+            zones=self.zones.all,
+            simulation=self._stagehand and self._stagehand.describe(),
         )
 
     def proposal(self, proposal_id: str) -> Proposal:
@@ -81,16 +96,28 @@ class Cell:
     def run(self, run_id: str) -> Run:
         return self._up_to_date(self.history.run(run_id))
 
-    def runs(self, limit: int, before_id: str | None = None) -> list[Run]:
-        return [self._up_to_date(run) for run in self.history.runs(limit, before_id)]
+    def runs(self, page: RunPage) -> list[Run]:
+        return [self._up_to_date(run) for run in self.history.runs(page, page.limit, page.before)]
+
+    def picture_after(self, run_id: str) -> bytes:
+        motion, run = self._last_motion, self.run(run_id)
+        if run.ended_at and run is self._state.run:
+            wait(motion)
+        return self.archive.after(run.proposal_id)
+
+    def look(self, options: Options, attempts: Sequence[Attempt] = ()) -> Look:
+        """With the cell's own camera. It takes no turn."""
+        rig = self.rig
+        frame = rig.require_camera().capture()
+        return Look(self.planner, Situation(frame, options, rig.site, rig.arm, attempts))
 
     def propose(self, options: Options) -> Proposal:
         with self._turn:
-            self.grasping.require_unlocked()
+            self.rig.require_unlocked()
             refuse_loosening(options, self.rig.site)
             self._make_way()
-            self.grasping.require_parked()
-            return self._offer_grasp(self.grasping.look(options, self._attempts))
+            self.rig.require_parked()
+            return self._offer_action(self.look(options, self._attempts))
 
     def propose_plan(self, kind: Kind, plan: Callable[[], Plan]) -> Proposal:
         """Offer a Motion that rests on no Prediction. `plan` is called with the arm still."""
@@ -109,9 +136,20 @@ class Cell:
             if proposal.plan is None:
                 raise VoidProposalError("This proposal has no alternative. Ask for a new one.")
             self._apply(machine.withdraw, "was rejected")
-            if proposal.look is None:
+            if not (proposal.look and (action := proposal.look.prediction.action)):
                 return None
-            return self._offer_grasp(self.grasping.next_best(proposal.look, self._attempts))
+            rejected = ActionSpec.model_validate(action, from_attributes=True)
+            return self._offer_action(Look(self.planner, proposal.look.situation.without(rejected)))
+
+    def choose(self, proposal_id: str, pick: Pick) -> Proposal:
+        """Offer another action on a proposal's frame. If the guard objects, the proposal stands."""
+        with self._turn:
+            if (before := self.proposal(proposal_id).look) is None:
+                raise VoidProposalError("This proposal has no heatmap to choose from.")
+            look = Look(self.planner, before.situation.picking(pick))
+            if look.prediction.action is None:
+                raise UnsafeError(look.prediction.reason)
+            return self._offer_action(look)
 
     def approve(self, proposal_id: str, operator: str) -> Run:
         """Check, store, and only then set the arm going. A refusal also uses up the proposal."""
@@ -123,15 +161,17 @@ class Cell:
             assert proposal.plan, "only a proposal with a plan is accepted"
             execution = Execution(proposal.plan, self.rig, self.trail, self.clock, halt)
             try:
+                self.archive.prepare_for_run(proposal_id)
                 looked_s = execution.clear()
-                run = self._new_run(proposal, operator)
+                run = proposal.as_run(self._new_id(), operator, self.rig.name, self.clock.now())
                 self.history.begin(run, proposal.plan.motion)
             except BaseException:
                 execution.abandon()
                 self._apply(machine.refuse)
                 raise
             started = self._apply(machine.start, run).run
-            self._arm_thread.submit(self._carry_out, execution, looked_s, run, proposal.look)
+            carry_out = partial(self._carry_out, execution, looked_s, run, proposal.look)
+            self._last_motion = [self._arm_thread.submit(carry_out)]
             return started or run
 
     def stop(self, detail: str) -> None:
@@ -156,25 +196,40 @@ class Cell:
             self._apply(machine.reset, stops_seen)
             self.store_latch()
 
-    def lay_scene(self, scene: SimScene) -> None:
-        sim = self.rig.require_sim()
+    @contextmanager
+    def restaging(self) -> Iterator[Stagehand]:
+        """For changing a simulated world, which parks the tool."""
+        self.rig.require_sim()
+        assert self._stagehand
         with self.undisturbed():
-            sim.lay_scene(scene.suite, scene.seed)
-            self._scene, self._attempts = scene, ()
-            self._apply(machine.withdraw, "was voided by a new scene")
+            yield self._stagehand
+            self._attempts = ()
+            self._apply(machine.withdraw, "was voided by a change of scene")
             self.trail.mark(None)
+
+    @contextmanager
+    def rezoning(self) -> Iterator[Zones]:
+        with self.undisturbed():
+            if self.trail.way_out:
+                raise NotParkedError(
+                    "The way back to park was checked against the zones as they are. Recover the "
+                    "tool before changing them."
+                )
+            yield self.zones
+            self.refit(replace(self.rig, site=self._unzoned_site), "zones")
 
     @contextmanager
     def undisturbed(self) -> Iterator[None]:
         """The arm is still, and no other command runs until the block ends."""
         with self._turn:
             machine.require_still(self._state)
+            wait(self._last_motion)
             yield
 
-    def refit(self, rig: Rig) -> None:
+    def refit(self, rig: Rig, change: str = "calibration") -> None:
         """Within `undisturbed`: go on with the same devices, otherwise calibrated."""
-        self._apply(machine.withdraw, "was voided by a change of calibration")
-        self.rig, self.grasping = rig, replace(self.grasping, rig=rig)
+        self._apply(machine.withdraw, f"was voided by a change of {change}")
+        self.rig, self._unzoned_site = replace(rig, site=self.zones.applied_to(rig.site)), rig.site
 
     def close(self) -> None:
         """Stop any run, and wait until the arm is still and the run recorded."""
@@ -201,8 +256,10 @@ class Cell:
         machine.require_ready(self._state)
         self._apply(machine.withdraw, "was replaced by a newer one")
 
-    def _offer_grasp(self, look: Look) -> Proposal:
-        return self._offer(Kind.GRASP, self.grasping.plan(look), look)
+    def _offer_action(self, look: Look) -> Proposal:
+        proposal = self._offer(Kind.GRASP, Plan.of(look), look)
+        self.archive.note(proposal.id, Snapshot(look.situation, look.prediction, self.clock.now()))
+        return proposal
 
     def _offer(self, kind: Kind, plan: Plan | None, look: Look | None) -> Proposal:
         proposal = Proposal(
@@ -216,27 +273,12 @@ class Cell:
         self._apply(machine.offer, proposal)
         return proposal
 
-    def _new_run(self, proposal: Proposal, operator: str) -> Run:
-        prediction = proposal.look.prediction if proposal.look else None
-        action = prediction.action if prediction else None
-        return Run(
-            id=self._new_id(),
-            state=RunState.RUNNING,
-            kind=proposal.kind,
-            proposal_id=proposal.id,
-            approved_by=operator,
-            robot=self.rig.name,
-            action=ApprovedAction.model_validate(action, from_attributes=True) if action else None,
-            model=prediction.model if prediction else None,
-            started_at=self.clock.now(),
-        )
-
     def _carry_out(
         self, execution: Execution, looked_s: float, run: Run, look: Look | None
     ) -> None:
         outcome = execution.move(looked_s, self._advance)
         if look:
-            self._attempts = remembered(self._attempts, look, outcome.state)
+            self._attempts = look.attempts_after(outcome.state)
         now, stop = self.clock.now(), self._state.latch
         fault = Latch(cause="fault", detail=outcome.detail, since=now) if outcome.detail else None
         detail = stop.detail if stop and outcome.state is RunState.STOPPED else outcome.detail
@@ -248,6 +290,9 @@ class Cell:
         except StorageError as error:
             fault = fault or Latch(cause="fault", detail=str(error), since=now)
         self._apply(machine.finish, run, fault)
+        # Only now, so that a slow camera cannot make a stopped arm seem to be moving still.
+        if look and self.rig.camera and not self.closed:
+            self.archive.photograph(run.proposal_id, self.rig.camera)
 
     def _advance(self, phase: Phase) -> None:
         self._apply(machine.advance, phase)

@@ -5,26 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
+from wallgrasp.cell.looking import Look
 from wallgrasp.geometry.motion import Motion, Step
 from wallgrasp.perception.frame import Frame
-from wallgrasp.policy.decision import Decision
-from wallgrasp.wire.options import Options
-from wallgrasp.wire.prediction import Prediction
 from wallgrasp.wire.proposals import Kind, Offer
-from wallgrasp.wire.runs import RunState
+from wallgrasp.wire.runs import ApprovedAction, Run, RunState
 
 DEFAULT_LIFETIME_S = 60.0
-
-
-@dataclass(frozen=True, eq=False)
-class Look:
-    """What was seen and decided, and which of the decision's choices is on offer."""
-
-    frame: Frame
-    options: Options
-    decision: Decision
-    rank: int
-    prediction: Prediction
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +27,13 @@ class Plan:
     """Of a run that reaches the Motion's end without having grasped."""
     way_back: tuple[Step, ...] = ()
     """For a Motion that ends away from park: guarded with it, and kept for a recovery."""
+
+    @classmethod
+    def of(cls, look: Look) -> Plan | None:
+        if look.prediction.action is None:
+            return None
+        motion = look.decision.choices[0].motion
+        return cls(motion, look.prediction.reason, look.objection, RunState.PUSHED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,4 +58,19 @@ class Proposal:
             approvable=self.plan is not None,
             expires_at=self.expires_at,
             expires_in_s=max(0, math.ceil(self.deadline_s - now_s)),
+        )
+
+    def as_run(self, run_id: str, operator: str, robot: str, now: datetime) -> Run:
+        prediction = self.look.prediction if self.look else None
+        action = prediction.action if prediction else None
+        return Run(
+            id=run_id,
+            state=RunState.RUNNING,
+            kind=self.kind,
+            proposal_id=self.id,
+            approved_by=operator,
+            robot=robot,
+            action=ApprovedAction.model_validate(action, from_attributes=True) if action else None,
+            model=prediction.model if prediction else None,
+            started_at=now,
         )

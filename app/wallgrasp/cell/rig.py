@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from wallgrasp.cell.errors import NotFittedError
+from wallgrasp.cell.errors import LockedError, NotFittedError, NotParkedError
+from wallgrasp.devices.faults import RobotError
+from wallgrasp.devices.performance import require_start
 from wallgrasp.devices.protocols import Camera, Robot, SimControl
 from wallgrasp.geometry.arm import Arm
+from wallgrasp.geometry.motion import Motion
 from wallgrasp.geometry.site import Site
 
 
@@ -33,6 +36,20 @@ class Rig:
         if self.robot is None:
             raise NotFittedError("This server has no robot: it only answers /predict.")
         return self.robot
+
+    def require_unlocked(self) -> None:
+        self.require_robot()
+        if self.locked:
+            raise LockedError(self.locked)
+
+    def require_parked(self) -> None:
+        """Anywhere else the arm hides the scene, and no grasp starts from there."""
+        if stations := self.site.stations:
+            state = self.require_robot().state()
+            try:
+                require_start(Motion(()), state, stations.park, self.site.tool)
+            except RobotError as error:
+                raise NotParkedError(str(error)) from None
 
     def require_sim(self) -> SimControl:
         if self.sim is None:

@@ -7,7 +7,8 @@ import typer
 from wallgrasp.cli.doctor import doctor
 from wallgrasp.cli.frames import frame, predict
 from wallgrasp.cli.learning import evaluate, train
-from wallgrasp.cli.serving import serve, token
+from wallgrasp.cli.serving import serve
+from wallgrasp.cli.tokens import revoke, token, tokens
 
 app = typer.Typer(
     help="Pick up flat things too wide for the gripper by shovelling them against a wall.",
@@ -16,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, doctor, token, predict, frame, train, evaluate):
+for command in (serve, doctor, token, tokens, revoke, predict, frame, train, evaluate):
     app.command()(command)
 
 

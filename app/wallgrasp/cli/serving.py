@@ -1,4 +1,4 @@
-"""wallgrasp serve and wallgrasp token."""
+"""wallgrasp serve."""
 
 import shlex
 import signal
@@ -46,7 +46,7 @@ def serve(
         listen(settings.host, settings.port) as listener,
     ):
         port = listener.getsockname()[1]
-        address = _address(settings.host, port)
+        address = address_of(settings.host, port)
         typer.echo(f"wallgrasp is serving at {address} (robot: {settings.robot})")
         typer.echo(f"Data is kept in {settings.data_dir}")
         if settings.token:
@@ -63,25 +63,7 @@ def serve(
         Server(app, cell).run([listener])
 
 
-def token(
-    data_dir: DataDir = None,
-    config: Config = None,
-    port: Annotated[int | None, typer.Option(help="The server's, for the sign-in link.")] = None,
-) -> None:
-    """Print a new operator's token. The last one stops working, even in a running server."""
-    from wallgrasp.cli.storage import open_access
-    from wallgrasp.settings import load_settings
-
-    settings = load_settings(config, data_dir=data_dir, port=port)
-    with open_access(settings.data_dir) as access:
-        issued = access.issue_token()
-    # Only the token goes to standard output, so that TOKEN=$(wallgrasp token) works.
-    typer.echo(issued)
-    typer.echo(f"This is now the token of the cell whose data is in {settings.data_dir}", err=True)
-    typer.echo(f"Sign in: {_address(settings.host, settings.port)}/#token={issued}", err=True)
-
-
-def _address(host: str, port: int) -> str:
+def address_of(host: str, port: int) -> str:
     if host in ("0.0.0.0", "::"):
         host = "localhost"
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from wallgrasp.cell.archive import Archive
 from wallgrasp.cell.clock import Clock
 from wallgrasp.cell.errors import StorageError
 from wallgrasp.cell.history import History
@@ -31,6 +32,10 @@ def open_access(data_dir: Path) -> closing[Access]:
 
 def open_history(data_dir: Path) -> closing[History]:
     return closing(History(_made(data_dir) / "history.sqlite3"))
+
+
+def open_archive(data_dir: Path, retention_mib: float) -> Archive:
+    return Archive(_made(data_dir) / "pictures", retention_mib)
 
 
 def calibration_path(data_dir: Path) -> Path:

@@ -9,12 +9,12 @@ from wallgrasp.cell.commissioning.outfit import calibrated_rig
 from wallgrasp.cell.controller import Cell
 from wallgrasp.cell.rig import Rig
 from wallgrasp.cli.hardware import first_calibration, open_camera_rig, open_hardware
-from wallgrasp.cli.storage import calibration_path, open_history
+from wallgrasp.cli.storage import calibration_path, open_archive, open_history
 from wallgrasp.geometry.site import Site
 from wallgrasp.policy.planner import Planner
 from wallgrasp.settings import Settings
 from wallgrasp.sim.cell import SimCell, simulated_site
-from wallgrasp.wire.state import SimScene
+from wallgrasp.wire.simulation import SimScene
 
 
 @contextmanager
@@ -46,10 +46,14 @@ def _open_armless_rig(settings: Settings) -> AbstractContextManager[Rig]:
 @contextmanager
 def _open_cell(settings: Settings, rig: Rig) -> Iterator[Cell]:
     planner, lifetime_s = Planner.load(settings.weights), settings.proposal_lifetime_s
+    archive = open_archive(settings.data_dir, settings.retention_mib)
     with (
         open_history(settings.data_dir) as history,
-        closing(Cell(rig, planner, history, Clock(), proposal_lifetime_s=lifetime_s)) as cell,
+        closing(
+            Cell(rig, planner, history, archive, Clock(), proposal_lifetime_s=lifetime_s)
+        ) as cell,
     ):
         if rig.sim:
-            cell.lay_scene(SimScene(suite=settings.sim.suite, seed=settings.sim.seed))
+            with cell.restaging() as stagehand:
+                stagehand.lay(SimScene(suite=settings.sim.suite, seed=settings.sim.seed))
         yield cell

@@ -7,7 +7,9 @@ from typing import Protocol
 
 from wallgrasp.geometry.arrays import Rgb, Transform
 from wallgrasp.geometry.motion import Motion
+from wallgrasp.geometry.outlines import Displacement
 from wallgrasp.perception.frame import Frame
+from wallgrasp.wire.simulation import Thing
 
 HELD_WIDTH_M = 0.004
 """Fingers nearer than this to shut hold nothing, and nearer than this to open are open."""
@@ -24,6 +26,9 @@ class RobotState:
 class Camera(Protocol):
     def capture(self) -> Frame:
         """A frame exposed after this call began. Raises `CameraError`."""
+
+    def glance(self) -> Rgb:
+        """A picture for people to watch, with nothing checked. Raises `CameraError`."""
 
 
 class Robot(Protocol):
@@ -68,6 +73,12 @@ class SimControl(Protocol):
 
     def lay_scene(self, suite: str, seed: int) -> None:
         """Replace the scene and park the tool. Raises `InputError` for an unknown suite."""
+
+    def things(self) -> list[Thing]:
+        """Where the scene's objects and walls are now."""
+
+    def move_thing(self, index: int, by: Displacement) -> None:
+        """As `lay_scene`, keeping all else where it lies. Raises `InputError` if it cannot go."""
 
     def watch(self) -> Rgb:
         """A small picture of the world now, from the side, quick enough to animate."""

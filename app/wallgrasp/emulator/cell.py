@@ -34,7 +34,7 @@ def emulated_arm(site: Site, model: str = "UR10e") -> Arm:
 
 
 class EmulatedCell:
-    """A calibrated robot and camera, and the SimControl protocol. Close it when done."""
+    """A calibrated robot and camera in a simulated world. Close it when done."""
 
     def __init__(
         self, emulator: Emulator, arm: Arm, site: Site, squeeze: Squeeze | None = None

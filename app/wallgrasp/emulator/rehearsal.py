@@ -12,6 +12,7 @@ from wallgrasp.emulator.controller import SERIAL as ARM_SERIAL
 from wallgrasp.emulator.software_camera import SERIAL as CAMERA_SERIAL
 from wallgrasp.geometry.arrays import Rgb, Transform, Vector
 from wallgrasp.geometry.kinematics import branch_of, link_frames
+from wallgrasp.geometry.outlines import Displacement
 from wallgrasp.geometry.poses import coincide
 from wallgrasp.perception.calibration.sheets import MARKER_CORNERS_M
 from wallgrasp.perception.rays import on_table
@@ -26,6 +27,7 @@ from wallgrasp.wire.calibration import (
     Spot,
     TaughtPose,
 )
+from wallgrasp.wire.simulation import Thing
 
 MOST_STALE_READINGS = 200
 BUMP_M = 0.01 * math.sqrt(0.5), -0.01 * math.sqrt(0.5), 0.0
@@ -73,6 +75,13 @@ class Rehearsal:
     def lay_scene(self, suite: str, seed: int) -> None:
         self.emulator.lay_scene(suite, seed)
         self._fit(self._fittings.without_board())
+        self._let_the_driver_see()
+
+    def things(self) -> list[Thing]:
+        return self.emulator.things()
+
+    def move_thing(self, index: int, by: Displacement) -> None:
+        self.emulator.move_thing(index, by)
         self._let_the_driver_see()
 
     def watch(self) -> Rgb:

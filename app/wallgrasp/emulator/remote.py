@@ -15,9 +15,11 @@ from wallgrasp.emulator.faults import Fault
 from wallgrasp.emulator.truth import Truth
 from wallgrasp.geometry.arm import Arm
 from wallgrasp.geometry.arrays import Rgb, Transform
+from wallgrasp.geometry.outlines import Displacement
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception.frame import Frame
 from wallgrasp.wire.errors import InputError
+from wallgrasp.wire.simulation import Thing
 
 if TYPE_CHECKING:
     from wallgrasp.sim.fittings import Fittings
@@ -45,6 +47,12 @@ class Emulator:
     def lay_scene(self, suite: str, seed: int) -> None:
         """Replace the scene, park the tool, and mend every fault."""
         self._call("lay_scene", suite, seed)
+
+    def things(self) -> list[Thing]:
+        return cast(list[Thing], self._call("things"))
+
+    def move_thing(self, index: int, by: Displacement) -> None:
+        self._call("move_thing", index, by)
 
     def clear_table(self) -> None:
         """As `lay_scene`, with nothing on the table."""

@@ -12,14 +12,17 @@ from wallgrasp.emulator.network import Network
 from wallgrasp.emulator.truth import Truth
 from wallgrasp.geometry.arm import Arm
 from wallgrasp.geometry.arrays import Rgb, Transform
+from wallgrasp.geometry.outlines import Displacement
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception.frame import Frame
 from wallgrasp.sim.cell import SimCell
 from wallgrasp.sim.fittings import Fittings
 from wallgrasp.sim.layout import Layout, SensorNoise
+from wallgrasp.sim.rearranging import layout_now, rearranged
 from wallgrasp.sim.suites import lay_out
 from wallgrasp.sim.world import TICK_S
 from wallgrasp.wire.errors import InputError
+from wallgrasp.wire.simulation import Thing
 
 EVENT_S = 0.4
 GREY_TABLE = "low", 18
@@ -75,6 +78,12 @@ class Stage:
 
     def lay_scene(self, suite: str, seed: int) -> None:
         self._lay(lay_out(suite, seed))
+
+    def things(self) -> list[Thing]:
+        return self.cell.things()
+
+    def move_thing(self, index: int, by: Displacement) -> None:
+        self._lay(rearranged(layout_now(self.cell.robot.world), index, by))
 
     def clear_table(self) -> None:
         self._lay(replace(lay_out(*GREY_TABLE), objects=(), solids=(), noise=GOOD_D400))

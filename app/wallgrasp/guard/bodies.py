@@ -5,11 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from wallgrasp.geometry.arrays import Points, Transform
+from wallgrasp.geometry.arrays import Outline, Points, Transform
 from wallgrasp.geometry.motion import closing_stages
 from wallgrasp.geometry.poses import facing, tool_pose
 from wallgrasp.geometry.sag import Action
 from wallgrasp.geometry.tool import Slab, Tool
+from wallgrasp.perception import masks
 from wallgrasp.perception.target import Target
 
 SPACING_M = 0.01
@@ -58,6 +59,13 @@ def closing_points(tool: Tool) -> tuple[Points, float]:
             for name in ("lower_finger", "upper_finger")
         ]
     return np.vstack(clouds), float(np.linalg.norm(retreat_m))
+
+
+def footprint_m(action: Action, tool: Tool) -> Outline:
+    """The ground under the tool as it comes down for an action."""
+    pose, parts = action.pose(tool), tool.parts(tool.opening_m).values()
+    corners_m = np.vstack([slab.corners_m for slab in parts]) @ pose[:2, :3].T + pose[:2, 3]
+    return masks.hull(corners_m + action.start_m - action.point_m)
 
 
 def hang_m(target: Target, tool: Tool) -> float:

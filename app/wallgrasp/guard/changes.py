@@ -9,6 +9,7 @@ import numpy as np
 from wallgrasp.geometry.arrays import Field, Mask
 from wallgrasp.geometry.grid import MAP_GRID
 from wallgrasp.geometry.sag import STROKE_M, Action
+from wallgrasp.guard.bodies import footprint_m
 from wallgrasp.guard.pushing import swept_m
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import RAISED_M, HeightMap
@@ -66,11 +67,8 @@ def _tolerance_m(then: HeightMap, now: HeightMap) -> float:
 
 def _way(scene: Scene, target: Target, action: Action) -> Mask:
     """The ground under the tool's stroke, and from the target to the wall that it is pushed at."""
-    tool, gap_m = scene.site.tool, scene.gap_m(action.direction)
-    pose = action.pose(tool)
-    corners_m = np.vstack([slab.corners_m for slab in tool.parts(tool.opening_m).values()])
-    footprint_m = corners_m @ pose[:2, :3].T + action.point_m
-    stroke_m = masks.hull(np.vstack([footprint_m, footprint_m - STROKE_M * action.direction]))
+    landing_m, gap_m = footprint_m(action, scene.site.tool), scene.gap_m(action.direction)
+    stroke_m = masks.hull(np.vstack([landing_m, landing_m + action.point_m - action.start_m]))
     slide_m = swept_m(target, action, STROKE_M if math.isinf(gap_m) else gap_m + WALL_DEPTH_M)
     return masks.grown(masks.inside_any([stroke_m, slide_m]), MARGIN_M)
 

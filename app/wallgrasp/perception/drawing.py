@@ -1,23 +1,23 @@
-"""Pictures of a Prediction: its Q maps over the height map, and its action in the camera's view."""
+"""Pictures for people: a frame, its height map, and a Prediction's Q maps over that."""
 
 import math
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wallgrasp.geometry.arrays import Field, Points, Rgb
+from wallgrasp.geometry.arrays import Field, Grey, Points, Rgb
 from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
-from wallgrasp.perception import rays
-from wallgrasp.perception.frame import Frame
 from wallgrasp.wire.prediction import Prediction
 
 MARGIN_M = 0.08
-"""How much of the height map is shown around the workspace."""
-EXTENT_M = (-MARGIN_M, WORKSPACE_M + MARGIN_M)
+"""How much of the height map a sheet shows around the workspace."""
+EXTENT_M = (MAP_GRID.origin_m, WORKSPACE_M - MAP_GRID.origin_m)
 PIXELS_PER_M = 800
 SIDE_PX = round((WORKSPACE_M + 2 * MARGIN_M) * PIXELS_PER_M)
-GREY_OF_HEIGHT = ((0.002, 0.008, 0.03, 0.10), (46, 85, 170, 235))
+RELIEF_PX = round(MAP_GRID.cells * MAP_GRID.cell_m * PIXELS_PER_M)
+GREY_OF_HEIGHT = ((0.003, 0.009, 0.03, 0.10), (40, 80, 150, 220))
 """Heights in metres and their greys: flat through the table's noise, steep for a low wall."""
 OPACITY_OF_Q = ((0.0, 0.25), (0.55, 0.95))
 """The height map shows through where there is no Q to read."""
@@ -32,7 +32,7 @@ PALE: Color = (200, 208, 218)
 ACTION: Color = (255, 106, 61)
 """Outside the scale's hues, and outlined so that it does not depend on hue at all."""
 
-_HATCHING = np.where(np.indices((SIDE_PX, SIDE_PX)).sum(axis=0) % 8, 22, 58).astype(np.uint8)
+_HATCHING = np.where(np.add.outer(*[np.arange(RELIEF_PX)] * 2) % 12 > 1, 20, 48).astype(np.uint8)
 _RAMP = np.arange(256, dtype=np.uint8)[None]
 SCALE = cv2.applyColorMap(_RAMP, cv2.COLORMAP_VIRIDIS)[0, :, ::-1]
 """Q from 0 to 1, the same in every picture. Viridis reads alike with any colour vision."""
@@ -43,19 +43,16 @@ def scale_colors(count: int) -> list[str]:
     return [f"#{bytes(color).hex()}" for color in _colored(np.linspace(0, 1, count))]
 
 
-def draw_heatmap(height_m: Field, q_maps: Field, prediction: Prediction, index: int) -> Rgb:
-    """The Q map of one direction, seen from above with x to the right and y up."""
-    return _heatmap(_relief(height_m), q_maps[index], prediction, prediction.angles_deg[index])
-
-
 def draw_heatmaps(height_m: Field, q_maps: Field, prediction: Prediction) -> Rgb:
     """Every direction's heatmap on one sheet, with titles and the scale."""
-    relief, columns = _relief(height_m), min(len(q_maps), SHEET_COLUMNS)
+    middle = slice((RELIEF_PX - SIDE_PX) // 2, (RELIEF_PX + SIDE_PX) // 2)
+    ground = np.dstack([relief(height_m)[middle, middle]] * 3)
+    columns = min(len(q_maps), SHEET_COLUMNS)
     rows, row_px = math.ceil(len(q_maps) / columns), BAND_PX + SIDE_PX
     sheet = np.full((rows * row_px + 2 * BAND_PX, columns * SIDE_PX, 3), INK, np.uint8)
     for index, (q_map, angle_deg) in enumerate(zip(q_maps, prediction.angles_deg, strict=True)):
         top, left = index // columns * row_px, index % columns * SIDE_PX
-        panel = _heatmap(relief, q_map, prediction, angle_deg)
+        panel = _heatmap(ground, q_map, prediction, angle_deg)
         sheet[top + BAND_PX : top + row_px, left + 2 : left + SIDE_PX - 2] = panel[:, 2:-2]
         _write(sheet, f"{angle_deg:g} deg    best Q {q_map.max():.2f}", left + 12, top + 27, 0.6)
 
@@ -73,27 +70,16 @@ def draw_heatmaps(height_m: Field, q_maps: Field, prediction: Prediction) -> Rgb
     return sheet
 
 
-def draw_view(frame: Frame, prediction: Prediction) -> Rgb:
-    """The colour picture, or else depth in grey, with the workspace, target and action on it."""
-    lens = frame.camera.intrinsics
-    zoom = VIEW_WIDTH_PX / lens.width
-    source = _depth_in_grey(frame) if frame.color is None else frame.color
-    picture = np.asarray(cv2.resize(source, (VIEW_WIDTH_PX, round(lens.height * zoom))), np.uint8)
-
-    def project(points_m: ArrayLike, z_m: float) -> Points:
-        pixels = rays.project(rays.at_level(points_m, z_m), lens, frame.camera_to_workspace)
-        return (pixels + 0.5) * zoom - 0.5
-
-    _outline(picture, project(WORKSPACE_M * np.array([(0, 0), (1, 0), (1, 1), (0, 1)]), 0), PALE, 1)
-    if target := prediction.target:
-        _outline(picture, project(target.outline_m, target.height_m), WHITE, 2)
-    if action := prediction.action:
-        _stroke(picture, *project([action.start_m, (action.x_m, action.y_m)], 0))
-    return picture
+def photograph(depth: NDArray[Any], color: Rgb | None) -> Rgb:
+    """A frame's colour, or else its depth in grey, no larger than a page shows it."""
+    picture = _in_grey(depth) if color is None else color
+    if (zoom := VIEW_WIDTH_PX / picture.shape[1]) >= 1:
+        return picture
+    return np.asarray(cv2.resize(picture, None, None, zoom, zoom, cv2.INTER_AREA), np.uint8)
 
 
-def _heatmap(relief: Rgb, q_map: Field, prediction: Prediction, angle_deg: float) -> Rgb:
-    picture, margin_px = relief.copy(), round(MARGIN_M * PIXELS_PER_M)
+def _heatmap(ground: Rgb, q_map: Field, prediction: Prediction, angle_deg: float) -> Rgb:
+    picture, margin_px = ground.copy(), round(MARGIN_M * PIXELS_PER_M)
     inside = picture[margin_px:-margin_px, margin_px:-margin_px]
     zoom = len(inside) // len(q_map)
     cells = q_map[::-1]
@@ -117,19 +103,18 @@ def _heatmap(relief: Rgb, q_map: Field, prediction: Prediction, angle_deg: float
     return picture
 
 
-def _relief(height_m: Field) -> Rgb:
-    """Higher is lighter, and what was not seen is hatched."""
-    shown = height_m[MAP_GRID.window(WORKSPACE_M + 2 * MARGIN_M)][::-1]
-    size = (SIDE_PX, SIDE_PX)
+def relief(height_m: Field) -> Grey:
+    """The whole map, with y up. Higher is lighter, and what was not seen is hatched."""
+    shown, size = height_m[::-1], (RELIEF_PX, RELIEF_PX)
     grey = np.interp(np.nan_to_num(shown), *GREY_OF_HEIGHT).astype(np.uint8)
     unseen = cv2.resize(np.isnan(shown).astype(np.uint8), size, interpolation=cv2.INTER_NEAREST)
-    return np.dstack([np.where(unseen, _HATCHING, cv2.resize(grey, size))] * 3)
+    return np.where(unseen, _HATCHING, cv2.resize(grey, size))
 
 
-def _depth_in_grey(frame: Frame) -> Rgb:
-    seen = np.isfinite(frame.depth) & (frame.depth > 0)
-    near, far = np.percentile(frame.depth[seen], (1, 99)) if seen.any() else (0, 1)
-    grey = np.where(seen, np.interp(frame.depth, (near, far), (255, 60)), 0)
+def _in_grey(depth: NDArray[Any]) -> Rgb:
+    seen = np.isfinite(depth) & (depth > 0)
+    near, far = np.percentile(depth[seen], (1, 99)) if seen.any() else (0, 1)
+    grey = np.where(seen, np.interp(depth, (near, far), (255, 60)), 0)
     return np.dstack([grey.astype(np.uint8)] * 3)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
-from wallgrasp.geometry.arrays import Rgb
+from wallgrasp.geometry.arrays import Grey, Rgb
 from wallgrasp.perception.frame import Frame
 from wallgrasp.wire.camera import MAX_PIXELS, CameraSpec
 from wallgrasp.wire.errors import InputError
@@ -108,7 +108,7 @@ def encode_png(picture: Rgb) -> bytes:
     return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
 
 
-def encode_jpeg(picture: Rgb) -> bytes:
+def encode_jpeg(picture: Rgb | Grey) -> bytes:
     quality = (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY)
     return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), quality)[1].tobytes()
 

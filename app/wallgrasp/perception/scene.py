@@ -1,9 +1,11 @@
 """A height map with its meaning: which object is the target, and what could hold it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 import shapely
 
@@ -71,6 +73,18 @@ class Scene:
         # The upper part of the heights, since the cells at a wall's foot are partly table.
         heights_m = np.sort(np.nan_to_num(self.map.height_m[rows, columns]))
         return Wall(contact_m, gap_m, float(heights_m[3 * len(heights_m) // 4]), None)
+
+    def wall_outline_m(self, wall: Wall) -> Outline:
+        """The rim of the wall cells that are in one piece with its contact."""
+        cell = MAP_GRID.to_index(wall.contact_m).tolist()
+        rim = max(self._wall_rims, key=lambda rim: cv2.pointPolygonTest(rim, cell, True))
+        return MAP_GRID.to_metres(cv2.approxPolyDP(rim, 1.2, True).reshape(-1, 2))
+
+    @cached_property
+    def _wall_rims(self) -> Sequence[cv2.typing.MatLike]:
+        return cv2.findContours(self.walls.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[
+            0
+        ]
 
     def wall_bearing_rad(self, from_m: Vector, cells: int) -> float:
         """The direction from a point to the middle of the wall cells nearest to it."""

@@ -1,12 +1,15 @@
 """What the planner made of one frame."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from wallgrasp.geometry.arrays import Field
 from wallgrasp.geometry.motion import Motion
 from wallgrasp.geometry.sag import Action
+from wallgrasp.guard.bodies import footprint_m
 from wallgrasp.perception.scene import Scene
 from wallgrasp.policy.attempts import Attempt
+from wallgrasp.wire.camera import CameraSpec
 from wallgrasp.wire.options import Options
 from wallgrasp.wire.prediction import (
     Prediction,
@@ -46,6 +49,7 @@ class Verdict:
 class Decision:
     verdict: Verdict
     scene: Scene
+    camera: CameraSpec
     options: Options
     q_maps: Field
     model: str
@@ -57,7 +61,11 @@ class Decision:
 
     @property
     def reason(self) -> str:
-        return self._reason(self.choices[0] if self.choices else None)
+        if not self.choices:
+            return self.verdict.reason
+        hidden = self.scene.target is not None and self.scene.target.hidden.any()
+        caution = " Part of its top is hidden: check that nothing lies there." if hidden else ""
+        return self._intent(self.choices[0]) + caution
 
     @property
     def choices(self) -> tuple[Choice, ...]:
@@ -67,21 +75,21 @@ class Decision:
     def angles_deg(self) -> tuple[float, ...]:
         return self.options.angles_deg
 
-    def attempt(self, rank: int) -> Attempt:
-        """What later decisions should be told, once a choice has run without grasping."""
-        assert self.scene.target is not None, "a choice has a target"
-        choice = self.choices[rank]
-        return Attempt(choice.action, self.scene.target.outline_m, choice.expects_grasp)
+    @property
+    def q_table(self) -> list[list[list[float]]]:
+        return cast(list[list[list[float]]], self.q_maps.astype(float).round(3).tolist())
 
-    def prediction(self, skip: int = 0) -> Prediction:
-        """The answer for a caller, leaving out the first `skip` choices."""
-        if skip and skip >= len(self.choices):
-            raise IndexError(f"cannot skip {skip} of {len(self.choices)} choices")
-        choices, target = self.choices[skip:], self.scene.target
-        safe = [self._safe(choice) for choice in choices]
+    def attempt(self) -> Attempt:
+        """What later decisions should be told, once the best choice has run without grasping."""
+        assert self.scene.target is not None, "a choice has a target"
+        best = self.choices[0]
+        return Attempt(best.action, self.scene.target.outline_m, best.expects_grasp)
+
+    def prediction(self) -> Prediction:
+        safe, target = [self._safe(choice) for choice in self.choices], self.scene.target
         return Prediction(
             status=self.status,
-            reason=self._reason(choices[0] if choices else None),
+            reason=self.reason,
             action=safe[0] if safe else None,
             alternatives=safe[1:],
             rejected=[
@@ -93,17 +101,11 @@ class Decision:
                 outline_m=target.outline_m.round(4).tolist(), height_m=round(target.height_m, 4)
             ),
             angles_deg=list(self.angles_deg),
-            q_maps=self.q_maps.astype(float).round(3).tolist() if self.options.q_maps else None,
+            q_maps=self.q_table if self.options.q_maps else None,
+            camera=self.camera,
             model=self.model,
             timings_ms=self.timings_ms,
         )
-
-    def _reason(self, choice: Choice | None) -> str:
-        if choice is None:
-            return self.verdict.reason
-        hidden = self.scene.target is not None and self.scene.target.hidden.any()
-        caution = " Part of its top is hidden: check that nothing lies there." if hidden else ""
-        return self._intent(choice) + caution
 
     def _intent(self, choice: Choice) -> str:
         towards = f"towards {self.angles_deg[choice.angle_index]:g}°"
@@ -136,10 +138,12 @@ class Decision:
             wall=wall
             and WallShape(
                 contact_m=wall.contact_m.round(4).tolist(),
+                outline_m=self.scene.wall_outline_m(wall).round(4).tolist(),
                 gap_m=round(wall.gap_m, 3),
                 height_m=round(wall.height_m, 3),
                 fixture=wall.fixture,
             ),
             start_m=choice.action.start_m.round(4).tolist(),
+            footprint_m=footprint_m(choice.action, self.scene.site.tool).round(4).tolist(),
             motion=describe_motion(choice.motion),
         )

@@ -119,12 +119,8 @@ def choose(
         cell = int(q.argmax())
         if q.flat[cell] <= (max(LEAST_Q, ALTERNATIVE_SHARE * choices[0].q) if choices else 0):
             break
-        action, direction = action_at(angles_rad, cell), cell // q[0].size
-        motion = shovel_and_grasp(action, guard.scene.site, travel_z_m)
-        chance, trust = float(values.grasp.flat[cell]), CHANCE_AFTER_A_MISS**past.misses
-        choice = Choice(
-            action, direction, float(q.flat[cell]), trust * chance, chance >= 0.5, motion
-        )
+        choice = _choice_at(cell, guard, values, angles_rad, past, travel_z_m)
+        action = choice.action
         if objection := objection_to(choice, guard, reach):
             rejected.append((choice, objection))
             q *= room
@@ -153,6 +149,44 @@ def choose(
         Status.NO_WALL,
         "Nothing in the allowed directions looks able to hold the object while it is shovelled.",
     )
+
+
+def insist(
+    guard: Guard,
+    values: Values,
+    angles_rad: Sequence[float],
+    past: Past,
+    asked: Action,
+    reach: Reach | None,
+    otherwise: Verdict,
+) -> Verdict:
+    """The caller's own action if it is safe, however it scores, with the planner's behind it."""
+    direction = np.cos(np.subtract(angles_rad, asked.angle_rad)).argmax()
+    column, row = np.rint(ACTION_GRID.to_index(asked.point_m)).astype(int)
+    if not 0 <= min(row, column) <= max(row, column) < ACTION_GRID.cells:
+        return Verdict(Status.NO_SAFE_ACTION, "That point is outside the workspace.")
+    cell = int(np.ravel_multi_index((direction, row, column), values.q.shape))
+    choice = _choice_at(cell, guard, values, angles_rad, past, travel_height_m(guard))
+    if objection := objection_to(choice, guard, reach):
+        reason = f"The guard refuses that action: {objection}."
+        return Verdict(Status.NO_SAFE_ACTION, reason, rejected=((choice, objection),))
+    others = (other for other in otherwise.choices if other.action != choice.action)
+    return Verdict(Status.OK, choices=(choice, *others), rejected=otherwise.rejected)
+
+
+def _choice_at(
+    cell: int,
+    guard: Guard,
+    values: Values,
+    angles_rad: Sequence[float],
+    past: Past,
+    travel_z_m: float,
+) -> Choice:
+    action, direction = action_at(angles_rad, cell), cell // values.q[0].size
+    motion = shovel_and_grasp(action, guard.scene.site, travel_z_m)
+    chance, trust = float(values.grasp.flat[cell]), CHANCE_AFTER_A_MISS**past.misses
+    q = float(values.q.flat[cell])
+    return Choice(action, direction, q, trust * chance, chance >= 0.5, motion)
 
 
 def _strike_out(q: Field, angles_rad: Sequence[float], action: Action, within_m: float) -> None:

@@ -23,7 +23,7 @@ from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import NotATargetError, confirm_target
 from wallgrasp.policy.attempts import Attempt, fruitless, misses
 from wallgrasp.policy.decision import Choice, Decision, Verdict
-from wallgrasp.policy.grasp import Past, Reach, choose, objection_to
+from wallgrasp.policy.grasp import Past, Reach, choose, insist, objection_to
 from wallgrasp.policy.landing import has_room_to_land
 from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.rehearsal import rehearsal_frame
@@ -77,13 +77,16 @@ class Planner:
         clock_s.append(time.perf_counter())
 
         empty, outcomes = Scene(chart, site, None, scores.standing), []
-        finds = find_targets(empty, scores.flat, options.target_m)
+        finds = find_targets(empty, scores.flat, options.wanted_m)
         for guard in finds.guards:
             tried = [each.to_action() for each in options.exclude]
             tried += fruitless(attempts, guard.target)
             values = scores.appraise(guard)
             past = Past(tried, misses(attempts, guard.target))
             verdict = choose(guard, values, angles_rad, past, 1 + alternatives, reach)
+            if options.action:
+                asked = options.action.to_action()
+                verdict = insist(guard, values, angles_rad, past, asked, reach, verdict)
             q_maps = values.q * has_room_to_land(guard, angles_rad)
             outcomes.append(_Outcome(verdict, guard.scene, q_maps))
         no_q = np.zeros((len(angles_rad), *ACTION_GRID.shape), np.float32)
@@ -99,7 +102,7 @@ class Planner:
                 strict=True,
             )
         )
-        return Decision(verdict, scene, options, q_maps, self.name, timings_ms)
+        return Decision(verdict, scene, frame.camera, options, q_maps, self.name, timings_ms)
 
     def recheck(
         self, decision: Decision, choice: Choice, frame: Frame, reach: Reach | None = None
@@ -138,7 +141,7 @@ def _promise(outcome: _Outcome) -> tuple[float, bool]:
 
 
 def _no_target(options: Options, doubts: list[str]) -> Verdict:
-    where = "in the workspace" if options.target_m is None else "at target_m"
+    where = "in the workspace" if options.wanted_m is None else "at the point chosen"
     nothing = (
         f"No flat object, 1 to 6 cm thick, 8 to 28 cm across and with nothing on it, lies {where}."
     )

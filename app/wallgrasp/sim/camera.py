@@ -4,6 +4,7 @@ from threading import Lock
 
 import numpy as np
 
+from wallgrasp.geometry.arrays import Rgb
 from wallgrasp.perception.frame import Frame
 from wallgrasp.sim.noise import noisy_color, noisy_depth_mm
 from wallgrasp.sim.optics import Optics, pinhole
@@ -12,6 +13,7 @@ from wallgrasp.sim.world import World
 from wallgrasp.wire.camera import CameraSpec
 
 FULL_SIZE = (640, 480)
+GLANCE_SIZE = (512, 384)
 
 
 class SimCamera:
@@ -45,3 +47,10 @@ class SimCamera:
             color, pose = noisy_color(sight.color, self._rng), layout.camera_to_workspace
             color = with_prints(color, ~raised, self.prints, lens, pose, self._rng)
             return Frame(depth, self._spec, color)
+
+    def glance(self) -> Rgb:
+        """It draws no noise, so that watching a scene does not change what is proposed in it."""
+        with self._lock:
+            layout = self._world.layout
+            lens = pinhole(*GLANCE_SIZE, layout.view_width_rad)
+            return self._optics.look(lens, layout.camera_to_workspace).color

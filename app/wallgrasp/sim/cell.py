@@ -7,6 +7,7 @@ from threading import Lock
 import numpy as np
 
 from wallgrasp.geometry.arrays import Rgb
+from wallgrasp.geometry.outlines import Displacement
 from wallgrasp.geometry.poses import tool_pose
 from wallgrasp.geometry.site import Pace, Site, Stations
 from wallgrasp.geometry.tool import Tool
@@ -15,13 +16,15 @@ from wallgrasp.sim.fittings import Fittings
 from wallgrasp.sim.layout import Layout
 from wallgrasp.sim.optics import Optics, looking_at, pinhole
 from wallgrasp.sim.prints import with_prints
+from wallgrasp.sim.rearranging import layout_now, rearranged, things_in
 from wallgrasp.sim.robot import SimRobot
 from wallgrasp.sim.suites import SUITES, lay_out
 from wallgrasp.sim.world import World
+from wallgrasp.wire.simulation import Thing
 
 APRON_M = 0.30
-SPECTATOR_LENS = pinhole(400, 300, math.radians(50))
-SPECTATOR_POSE = looking_at((0.1, 0.05, 0.08), 1.2, math.radians(-25), math.radians(62))
+SPECTATOR_LENS = pinhole(448, 300, math.radians(46))
+SPECTATOR_POSE = looking_at((0.12, 0.08, 0.06), 1.2, math.radians(-25), math.radians(58))
 
 
 def simulated_site(tool: Tool | None = None, pace: Pace | None = None) -> Site:
@@ -53,6 +56,12 @@ class SimCell:
 
     def lay_scene(self, suite: str, seed: int) -> None:
         self.lay(lay_out(suite, seed))
+
+    def things(self) -> list[Thing]:
+        return things_in(layout_now(self.robot.world))
+
+    def move_thing(self, index: int, by: Displacement) -> None:
+        self.lay(rearranged(layout_now(self.robot.world), index, by))
 
     def lay(self, layout: Layout) -> None:
         layout = self._fittings.applied_to(layout) if self._fittings else layout

@@ -2,21 +2,28 @@
 
 import hashlib
 import secrets
+import unicodedata
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from wallgrasp.cell.clock import Clock
 from wallgrasp.cell.database import Database
 from wallgrasp.cell.errors import StorageError
+from wallgrasp.wire.errors import InputError
+from wallgrasp.wire.state import Holder
 
 MIGRATIONS = (
     """
     CREATE TABLE tokens (name TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE);
     CREATE TABLE sessions (digest TEXT PRIMARY KEY, token_digest TEXT NOT NULL, ends REAL NOT NULL)
     """,
+    "ALTER TABLE tokens ADD COLUMN role TEXT NOT NULL DEFAULT 'operator'",
 )
-OPERATOR = "operator"
+OPERATOR, VIEWER = ROLES = "operator", "viewer"
+"""The first is also the name of the first token, and of one from the environment."""
+MAX_NAME_LENGTH = 40
 SESSION_LIFETIME = timedelta(days=30)
 
 
@@ -46,7 +53,7 @@ class Access:
         self._database = Database(path, MIGRATIONS)
         self._clock = clock
         self._given_digest: str | None = None
-        self._last_known: dict[str, str] = {}
+        self._last_known: dict[str, tuple[Any, ...]] = {}
 
     def close(self) -> None:
         self._database.close()
@@ -57,17 +64,35 @@ class Access:
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM tokens WHERE name = ?", (OPERATOR,))
 
-    def issue_token(self) -> str:
-        """Make the operator's token. The one stored before it stops working, with its sessions."""
+    def issue_token(self, name: str = OPERATOR, role: str | None = None) -> str:
+        """The token that the name had stops working, with its sessions. Its role carries over."""
+        name = _checked(name)
+        if role not in (*ROLES, None):
+            raise InputError(f"there is no role {role!r}; choose {' or '.join(ROLES)}")
+        roles = {OPERATOR: OPERATOR} | {holder.name: holder.role for holder in self.holders()}
         token = "wg_" + secrets.token_urlsafe(32)
         with self._database.transaction() as connection:
-            connection.execute("REPLACE INTO tokens VALUES (?, ?)", (OPERATOR, _digest(token)))
+            row = name, _digest(token), role or roles.get(name, VIEWER)
+            connection.execute("REPLACE INTO tokens VALUES (?, ?, ?)", row)
         return token
 
-    def has_token(self) -> bool:
-        return bool(self._given_digest or self._database.read("SELECT 1 FROM tokens LIMIT 1"))
+    def revoke(self, name: str) -> None:
+        with self._database.transaction() as connection:
+            deleted = connection.execute("DELETE FROM tokens WHERE name = ?", (_checked(name),))
+        if not deleted.rowcount:
+            raise InputError(
+                f"no stored token is named {name!r}; `wallgrasp tokens` lists them. One in "
+                "WALLGRASP_TOKEN ends only with its server"
+            )
 
-    def token_holder(self, token: str) -> str | None:
+    def holders(self) -> list[Holder]:
+        rows = self._database.read("SELECT name, role FROM tokens ORDER BY name")
+        return [Holder(name=name, role=role) for name, role in rows]
+
+    def has_token(self) -> bool:
+        return bool(self._given_digest or self._database.read("SELECT 1 FROM tokens"))
+
+    def token_holder(self, token: str) -> Holder | None:
         return self._holder(_digest(token))
 
     def open_session(self, token: str) -> Session | None:
@@ -87,20 +112,21 @@ class Access:
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM sessions WHERE digest = ?", (session.digest,))
 
-    def session_holder(self, session: Session) -> str | None:
-        token_digest = self._look_up(
+    def session_holder(self, session: Session) -> Holder | None:
+        row = self._look_up(
             "SELECT token_digest FROM sessions WHERE digest = ? AND ends > ?",
             session.digest,
             self._clock.now().timestamp(),
         )
-        return token_digest and self._holder(token_digest)
+        return self._holder(row[0]) if row else None
 
-    def _holder(self, digest: str) -> str | None:
+    def _holder(self, digest: str) -> Holder | None:
         if self._given_digest and secrets.compare_digest(digest, self._given_digest):
-            return OPERATOR
-        return self._look_up("SELECT name FROM tokens WHERE digest = ?", digest)
+            return Holder(name=OPERATOR, role=OPERATOR)
+        row = self._look_up("SELECT name, role FROM tokens WHERE digest = ?", digest)
+        return Holder(name=row[0], role=row[1]) if row else None
 
-    def _look_up(self, query: str, digest: str, *parameters: object) -> str | None:
+    def _look_up(self, query: str, digest: str, *parameters: object) -> tuple[Any, ...] | None:
         try:
             rows = self._database.read(query, digest, *parameters)
         except StorageError:
@@ -108,10 +134,18 @@ class Access:
                 raise
         else:
             if rows:
-                self._last_known[digest] = rows[0][0]
+                self._last_known[digest] = rows[0]
             else:
                 self._last_known.pop(digest, None)
         return self._last_known.get(digest)
+
+
+def _checked(name: str) -> str:
+    """Two ways to type one name must not make two people."""
+    name = unicodedata.normalize("NFC", " ".join(name.split()))
+    if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()):
+        raise InputError(f"a token's name has 1 to {MAX_NAME_LENGTH} printable characters")
+    return name
 
 
 def _digest(secret: str) -> str:

@@ -8,7 +8,7 @@ from prometheus_client.registry import Collector
 
 from wallgrasp.cell.controller import Cell
 from wallgrasp.web.lane import Lane
-from wallgrasp.wire.runs import RunState
+from wallgrasp.wire.runs import UNDER_WAY
 from wallgrasp.wire.state import Mode
 
 BUCKETS_S = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5)
@@ -38,7 +38,7 @@ class Metrics(Collector):
         """What is read from the cell at each scrape, instead of being counted twice."""
         runs = CounterMetricFamily("wallgrasp_runs", "Ended runs in the history", labels=["state"])
         for state, count in self._cell.history.counts().items():
-            if state not in (RunState.RUNNING, RunState.STOPPING):
+            if state not in UNDER_WAY:
                 runs.add_metric([state], count)
         yield runs
 

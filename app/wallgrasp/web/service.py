@@ -11,11 +11,14 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from wallgrasp.cell.commissioning.guide import Guide
 from wallgrasp.cell.controller import Cell
-from wallgrasp.web.access import Access, Session
+from wallgrasp.web.access import OPERATOR, Access, Session
 from wallgrasp.web.lane import Lane
 from wallgrasp.web.metrics import Metrics
+from wallgrasp.web.viewfinder import Viewfinder
+from wallgrasp.wire.state import Holder
 
 PAGE_KEY_HEADER = "X-Wallgrasp-Page-Key"
+VIEWERS_COMMANDS = ("/predict", "/stop")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Service:
     lane: Lane
     camera_lane: Lane
     """For predictions from the cell's own camera, which may hang where an upload cannot."""
+    camera_view: Viewfinder
+    side_view: Viewfinder
     metrics: Metrics
     guide: Guide | None
     """Only a real or an emulated cell is calibrated."""
@@ -49,7 +54,7 @@ def session_of(request: Request) -> Session:
     )
 
 
-def holder(request: Request, access: Access, bearer: Bearer) -> str | None:
+def holder(request: Request, access: Access, bearer: Bearer) -> Holder | None:
     if bearer:
         return access.token_holder(bearer.credentials)
     return access.session_holder(session_of(request))
@@ -61,12 +66,17 @@ def unauthorised(detail: str) -> HTTPException:
     )
 
 
-async def signed_in(request: Request, service: Served, bearer: Bearer) -> str:
-    """The caller's name."""
-    name = holder(request, service.access, bearer)
-    if name is None:
+async def signed_in(request: Request, service: Served, bearer: Bearer) -> Holder:
+    """The caller. A viewer is refused all but reading and the few listed commands."""
+    caller = holder(request, service.access, bearer)
+    if caller is None:
         raise unauthorised("Send a valid token, as 'Authorization: Bearer TOKEN'.")
-    return name
+    harmless = request.method == "GET" or request.scope["route"].path in VIEWERS_COMMANDS
+    if not (harmless or caller.role == OPERATOR):
+        raise HTTPException(
+            403, "A viewer may only look, predict and stop. This takes an operator's token."
+        )
+    return caller
 
 
-Caller = Annotated[str, Depends(signed_in)]
+Caller = Annotated[Holder, Depends(signed_in)]

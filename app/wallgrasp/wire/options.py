@@ -2,22 +2,34 @@
 
 import math
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 import shapely
-from pydantic import AfterValidator, ConfigDict, Field, field_validator
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
+from wallgrasp.geometry.outlines import Displacement
 from wallgrasp.geometry.sag import DEFAULT_ANGLES_DEG, Action
 from wallgrasp.geometry.site import Fixture, Site
 from wallgrasp.wire.base import Input
+from wallgrasp.wire.errors import InputError, describe_faults
 
 MAX_DIRECTIONS = 32
+MAX_EXCLUDED = 256
 
 Metres = Annotated[float, Field(ge=-5, le=5)]
 Degrees = Annotated[float, Field(ge=-360, le=360)]
 Point = tuple[Metres, Metres]
 Apron = Annotated[float, Field(ge=0, le=1)]
+Height = Annotated[float, Field(ge=0.005, le=3)]
+Name = Annotated[str, Field(min_length=1, max_length=40)]
 
 
 def _encloses_an_area(corners: tuple[Point, ...]) -> tuple[Point, ...]:
@@ -35,16 +47,21 @@ class FixtureSpec(Input):
     """Something bolted down, which may serve as a wall."""
 
     outline_m: Polygon
-    height_m: Annotated[float, Field(ge=0.005, le=3)]
-    name: Annotated[str, Field(min_length=1, max_length=40)] | None = None
+    height_m: Height
+    name: Name | None = None
     """What a Prediction that relies on it calls it."""
+
+    @classmethod
+    def of(cls, fixture: Fixture) -> Self:
+        corners_m = fixture.outline_m.tolist()
+        return cls(outline_m=corners_m, height_m=fixture.height_m, name=fixture.name)
 
     def to_fixture(self) -> Fixture:
         return Fixture(np.array(self.outline_m), self.height_m, self.name)
 
 
-class Tried(Input):
-    """An action not to propose again. A Prediction's `action` can be passed back whole."""
+class ActionSpec(Input):
+    """Where a slide ends, and its direction. A Prediction's `action` can be passed back whole."""
 
     model_config = ConfigDict(extra="ignore")
 
@@ -54,6 +71,26 @@ class Tried(Input):
 
     def to_action(self) -> Action:
         return Action(self.x_m, self.y_m, math.radians(self.angle_deg))
+
+
+class Pick(Input):
+    """A point on an object, and perhaps a direction in which to slide the fingertip to it."""
+
+    x_m: Metres
+    y_m: Metres
+    angle_deg: Degrees | None = None
+    """Without it, the object's best action is taken."""
+
+
+class Rearrangement(Input):
+    """A slide in the workspace's axes, and a turn about the thing's own middle."""
+
+    shift_m: Point = (0.0, 0.0)
+    turn_deg: Degrees = 0.0
+    """Anticlockwise."""
+
+    def to_displacement(self) -> Displacement:
+        return Displacement(*self.shift_m, math.radians(self.turn_deg))
 
 
 class Declarations(Input):
@@ -84,8 +121,29 @@ class Options(Declarations):
     """A point on the wanted object. Without it, the most promising object is taken."""
     q_maps: bool = True
     """Whether the answer carries the Q maps."""
-    exclude: Annotated[tuple[Tried, ...], Field(max_length=256)] = ()
+    exclude: Annotated[tuple[ActionSpec, ...], Field(max_length=MAX_EXCLUDED)] = ()
     """Actions already tried: nothing close to them is proposed."""
+    action: ActionSpec | None = None
+    """The action to offer, at its nearest cell, if the guard passes it; else there is none."""
+
+    @classmethod
+    def checked(cls, given: object, name: str) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise InputError(f"{name}: {describe_faults(error.errors())}") from None
+
+    @property
+    def wanted_m(self) -> Point | None:
+        """A point on the only object to consider."""
+        return (self.action.x_m, self.action.y_m) if self.action else self.target_m
+
+    @model_validator(mode="after")
+    def _allows_its_own_action(self) -> Self:
+        if self.action and self.action.angle_deg % 360 not in (a % 360 for a in self.angles_deg):
+            allowed = ", ".join(f"{angle:g}" for angle in self.angles_deg)
+            raise ValueError(f"the action's angle_deg must be one of angles_deg: {allowed}")
+        return self
 
     @field_validator("angles_deg")
     @classmethod

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from wallgrasp.geometry.motion import Activate, Grip, Motion, Move, Phase, Push, Shift, Step
+from wallgrasp.wire.camera import CameraSpec
 
 
 class Answer(BaseModel):
@@ -86,6 +87,8 @@ class WallShape(Answer):
 
     contact_m: tuple[float, float]
     """About where the object will meet it."""
+    outline_m: list[tuple[float, float]]
+    """All that stands in one piece with that point."""
     gap_m: float
     """How far the object has to slide to get there."""
     height_m: float
@@ -103,6 +106,8 @@ class SafeAction(ScoredAction):
     """Null for a push with no wall straight ahead, which only lines the object up."""
     start_m: tuple[float, float]
     """Where the fingertip comes down."""
+    footprint_m: list[tuple[float, float]]
+    """The outline of the whole tool from above, as it comes down."""
     motion: list[MotionStep]
     tcp_pose: list[float] | None = None
     """The UR pose at the action point, when a cell with an arm looks with its own camera."""
@@ -119,6 +124,17 @@ class TargetShape(Answer):
     height_m: float
 
 
+class Pictures(Answer):
+    """Data URLs."""
+
+    camera: str
+    """The frame's colour, or else its depth in grey."""
+    height_map: str
+    """From above, x to the right and y up. Lighter is higher, and hatching was not seen."""
+    extent_m: tuple[float, float]
+    """The least and the greatest x, and y, of `height_map`."""
+
+
 class Prediction(Answer):
     status: Status
     reason: str
@@ -131,5 +147,9 @@ class Prediction(Answer):
     angles_deg: list[float]
     q_maps: list[list[list[float]]] | None
     """`[k][row][col]` scores x = (col + 0.5) cm, y = (row + 0.5) cm at `angles_deg[k]`."""
+    camera: CameraSpec
+    """The frame's, with the pose that was found if it was to be fitted."""
+    pictures: Pictures | None = None
+    """Only for `?pictures=true`."""
     model: str
     timings_ms: dict[str, float]

@@ -2,18 +2,13 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field
-
-from wallgrasp.wire.base import Input
 from wallgrasp.wire.prediction import Answer
 from wallgrasp.wire.proposals import Offer
 from wallgrasp.wire.runs import Run
-
-MAX_SEED = 2**31 - 1
-
-Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
+from wallgrasp.wire.simulation import Simulation
+from wallgrasp.wire.zones import Zone
 
 
 class Mode(StrEnum):
@@ -33,19 +28,6 @@ class Latch(Answer):
     since: datetime
 
 
-class SimScene(Input):
-    """One of the simulator's scenes. The same suite and seed always give the same scene."""
-
-    suite: Annotated[str, Field(max_length=64)] = "low"
-    seed: Seed = 0
-
-
-class Simulation(Answer):
-    suites: list[str]
-    scene: SimScene | None
-    """The scene last laid."""
-
-
 class CellState(Answer):
     mode: Mode
     robot: str
@@ -62,4 +44,13 @@ class CellState(Answer):
     """The proposal that stands now."""
     run: Run | None
     """The run in progress, or else the last one since the server started."""
+    zones: list[Zone]
     simulation: Simulation | None
+
+
+class Holder(Answer):
+    """Whose a token is."""
+
+    name: str
+    role: Literal["operator", "viewer"]
+    """A viewer may look, predict and stop."""

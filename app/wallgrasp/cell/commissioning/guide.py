@@ -167,7 +167,7 @@ class Guide:
     def propose_touch_test(self, click: Click) -> Proposal:
         def plan() -> Plan:
             self._require_calibrated()
-            self._cell.grasping.require_parked()
+            self._cell.rig.require_parked()
             frame = self._cell.rig.require_camera().capture()
             assert frame.color is not None, "its markers were seen"
             lens = frame.camera.intrinsics

@@ -9,6 +9,7 @@ from wallgrasp.cell.commissioning.hardware import Hardware
 from wallgrasp.cell.errors import CameraMovedError, LockedError
 from wallgrasp.cell.rig import Rig
 from wallgrasp.drivers.realsense.camera import RealSenseCamera
+from wallgrasp.geometry.arrays import Rgb
 from wallgrasp.perception.calibration.steadiness import disturbance
 from wallgrasp.perception.frame import Frame
 from wallgrasp.wire.calibration import Calibration, Payload, Spot
@@ -42,6 +43,9 @@ class WatchedCamera:
         if reason := disturbance(frame, self.calibration.landmarks):
             raise CameraMovedError(reason)
         return frame
+
+    def glance(self) -> Rgb:
+        return self.camera.glance()
 
 
 def misfit(hardware: Hardware, calibration: Calibration) -> str | None:

@@ -11,7 +11,8 @@ from wallgrasp.drivers.child import START_S, Child, require_library, start_child
 from wallgrasp.drivers.realsense import process
 from wallgrasp.drivers.realsense.process import CameraIdentity, Picture
 from wallgrasp.drivers.realsense.sources import Source
-from wallgrasp.geometry.arrays import Transform
+from wallgrasp.geometry.arrays import Rgb, Transform
+from wallgrasp.perception.drawing import photograph
 from wallgrasp.perception.frame import Frame
 
 PICTURE_S = 10.0
@@ -46,6 +47,10 @@ class RealSenseCamera:
         if (pose := self.camera_to_workspace) is None:
             raise CameraError("The camera's pose is not known. Calibrate the cell first.")
         return self.picture().frame(pose)
+
+    def glance(self) -> Rgb:
+        picture = self.picture()
+        return photograph(picture.depth, picture.color)
 
     def loss(self) -> str | None:
         """What has gone wrong with the camera since this was last asked. Never waits."""

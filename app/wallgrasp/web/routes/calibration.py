@@ -71,6 +71,7 @@ def discard(guide: Guided) -> Progress:
 
 @router.put("/calibration/draft/payload")
 def set_payload(payload: Payload, guide: Guided) -> Progress:
+    """Give the mass that the flange carries, and its centre."""
     guide.set_payload(payload)
     return guide.progress()
 
@@ -97,6 +98,7 @@ def coverage(guide: Guided) -> Response:
 
 @router.put("/calibration/draft/apron")
 def confirm_apron(confirmation: ApronConfirmation, guide: Guided) -> Progress:
+    """Vouch that what the camera does not see is clear, this far around the workspace."""
     guide.confirm_apron(confirmation.apron_m)
     return guide.progress()
 
@@ -111,7 +113,7 @@ def save(guide: Guided) -> Progress:
 @router.post("/calibration/touch-test")
 def judge_touch_test(verdict: Verdict, guide: Guided, caller: Caller) -> Progress:
     """Say whether the touch test that has just run stopped over its point."""
-    guide.judge_touch_test(caller, passed=verdict.passed)
+    guide.judge_touch_test(caller.name, passed=verdict.passed)
     return guide.progress()
 
 

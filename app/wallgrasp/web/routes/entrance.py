@@ -1,23 +1,16 @@
-"""What needs no token: the health check, the empty pages, and signing in and out."""
+"""What needs no token: the health check, and signing in and out."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import HTMLResponse
-from fastapi.templating import Jinja2Templates
 from pydantic import Field
 
-from wallgrasp.perception.drawing import EXTENT_M, scale_colors
 from wallgrasp.web.access import SESSION_LIFETIME
 from wallgrasp.web.service import Served, cookie_name, session_of, unauthorised
 from wallgrasp.wire.base import Input
 from wallgrasp.wire.prediction import Answer
 
-LEGEND_STOPS = 17
-
 router = APIRouter(tags=["entrance"])
-templates = Jinja2Templates(Path(__file__).parents[1] / "templates")
 
 
 class Health(Answer):
@@ -39,18 +32,6 @@ async def health() -> Health:
     return Health(status="ok")
 
 
-@router.get("/", response_class=HTMLResponse, include_in_schema=False)
-async def console(request: Request) -> Response:
-    return templates.TemplateResponse(
-        request, "console.html", {"scale": scale_colors(LEGEND_STOPS), "extent_m": EXTENT_M}
-    )
-
-
-@router.get("/commissioning", response_class=HTMLResponse, include_in_schema=False)
-async def commissioning(request: Request) -> Response:
-    return templates.TemplateResponse(request, "commissioning.html")
-
-
 @router.post("/session", status_code=201)
 def sign_in(body: SignIn, request: Request, response: Response, service: Served) -> SignedIn:
     """Trade a token for a browser's session, so that the page never has to keep the token."""
@@ -70,5 +51,6 @@ def sign_in(body: SignIn, request: Request, response: Response, service: Served)
 
 @router.delete("/session", status_code=204)
 def sign_out(request: Request, response: Response, service: Served) -> None:
+    """End a browser's session."""
     service.access.close_session(session_of(request))
     response.delete_cookie(cookie_name(request))

@@ -4,7 +4,10 @@ from functools import partial
 
 from fastapi import APIRouter, Request, Response
 
+from wallgrasp.cell.looking import Look, Situation
+from wallgrasp.geometry.site import Site
 from wallgrasp.web.parts import documented, frame_in, has_body, has_frame, options_in, read_parts
+from wallgrasp.web.pictures import WithPictures, illustrated
 from wallgrasp.web.service import Served, Service
 from wallgrasp.wire.prediction import Prediction
 
@@ -14,7 +17,7 @@ router = APIRouter(tags=["predict"])
 
 
 @router.post("/predict", response_model=Prediction, openapi_extra=documented(PARTS))
-async def predict(request: Request, service: Served) -> Response:
+async def predict(request: Request, service: Served, pictures: WithPictures = False) -> Response:
     """What the cell would do with an uploaded frame, or else with its own camera's.
 
     Never moves the robot, and stores nothing.
@@ -25,18 +28,21 @@ async def predict(request: Request, service: Served) -> Response:
             parts = await read_parts(request, PARTS)
     lane = service.lane if has_frame(parts) else service.camera_lane
     with lane.place():
-        answer = await lane.run(partial(_predict, service, parts))
+        answer = await lane.run(partial(_predict, service, parts, pictures))
     return Response(answer, media_type="application/json")
 
 
-def _predict(service: Service, parts: dict[str, bytes]) -> str:
+def _predict(service: Service, parts: dict[str, bytes], pictures: bool) -> str:
     """Returns JSON, so that writing out the Q maps does not occupy the event loop."""
-    grasping = service.cell.grasping
+    cell = service.cell
     with service.metrics.prediction_seconds.time():
         options, frame = options_in(parts), frame_in(parts)
         if frame is None:
-            prediction = grasping.look(options).prediction
+            look = cell.look(options)
         else:
-            prediction = grasping.predict_uploaded(frame, options)
+            # The frame may show any table, so the cell's apron, zones and arm do not apply.
+            site = Site(cell.rig.site.tool, cell.rig.site.pace)
+            look = Look(cell.planner, Situation(frame, options, site))
+        prediction = illustrated(look) if pictures else look.prediction
     service.metrics.predictions.labels(prediction.status).inc()
     return prediction.model_dump_json()

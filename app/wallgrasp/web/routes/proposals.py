@@ -4,14 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from wallgrasp.cell.errors import NotFoundError
-from wallgrasp.cell.proposals import Look, Proposal
-from wallgrasp.perception.drawing import draw_heatmap, draw_view
-from wallgrasp.perception.files import encode_jpeg, encode_png
+from wallgrasp.cell.proposals import Proposal
 from wallgrasp.web.parts import documented, options_in, read_parts
-from wallgrasp.web.responses import JpegResponse, PngResponse
+from wallgrasp.web.pictures import WithPictures, illustrated
+from wallgrasp.web.responses import ZipResponse, attachment
 from wallgrasp.web.service import Caller, Served, Service
-from wallgrasp.wire.options import Options
+from wallgrasp.wire.options import Options, Pick
 from wallgrasp.wire.prediction import describe_motion
 from wallgrasp.wire.proposals import ProposedMotion, ProposedPrediction
 from wallgrasp.wire.runs import Run
@@ -30,9 +28,7 @@ def propose(
     options: Annotated[Options, Depends(_options)], service: Served, response: Response
 ) -> ProposedPrediction:
     """Look with the cell's camera and offer an action. Voids the proposal before it."""
-    answer = _announce(service.cell.propose(options), service)
-    response.headers["Location"] = f"/proposals/{answer.id}"
-    return answer
+    return _created(service.cell.propose(options), service, response)
 
 
 @router.post("/recovery", status_code=201)
@@ -44,7 +40,7 @@ def propose_recovery(service: Served, response: Response) -> ProposedMotion:
 @router.post("/{proposal_id}/approve", status_code=202)
 def approve(proposal_id: str, service: Served, caller: Caller, response: Response) -> Run:
     """Look again and, if nothing has changed, move. Works once."""
-    run = service.cell.approve(proposal_id, caller)
+    run = service.cell.approve(proposal_id, caller.name)
     response.headers["Location"] = f"/runs/{run.id}"
     return run
 
@@ -56,29 +52,30 @@ def reject(proposal_id: str, service: Served) -> ProposedPrediction | None:
     return _announce(alternative, service) if alternative else None
 
 
+@router.post("/{proposal_id}/choose", status_code=201)
+def choose(
+    proposal_id: str, pick: Pick, service: Served, response: Response
+) -> ProposedPrediction:
+    """Offer this action or object instead. If the guard objects: 409, and nothing changes."""
+    return _created(service.cell.choose(proposal_id, pick), service, response)
+
+
 @router.get("/{proposal_id}")
-def read_proposal(proposal_id: str, service: Served) -> ProposedPrediction | ProposedMotion:
+def read_proposal(
+    proposal_id: str, service: Served, pictures: WithPictures = False
+) -> ProposedPrediction | ProposedMotion:
     """The proposal, for as long as it stands."""
     proposal = service.cell.proposal(proposal_id)
-    return _describe(proposal, service) if proposal.look else _describe_motion(proposal, service)
+    if proposal.look is None:
+        return _describe_motion(proposal, service)
+    return _describe(proposal, service, pictures=pictures)
 
 
-@router.get("/{proposal_id}/camera", response_class=JpegResponse)
-def camera_picture(proposal_id: str, service: Served) -> Response:
-    """What the camera saw, with the target and the fingertip's path drawn on it."""
-    look = _look(service.cell.proposal(proposal_id))
-    return JpegResponse(encode_jpeg(draw_view(look.frame, look.prediction)))
-
-
-@router.get("/{proposal_id}/heatmaps/{index}", response_class=PngResponse)
-def heatmap(proposal_id: str, index: int, service: Served) -> Response:
-    """The Q map of `angles_deg[index]` over the height map."""
-    look = _look(service.cell.proposal(proposal_id))
-    decision = look.decision
-    if not 0 <= index < len(decision.q_maps):
-        raise NotFoundError(f"This proposal has heatmaps 0 to {len(decision.q_maps) - 1}.")
-    picture = draw_heatmap(decision.scene.map.height_m, decision.q_maps, look.prediction, index)
-    return PngResponse(encode_png(picture))
+@router.get("/{proposal_id}/snapshot", response_class=ZipResponse)
+def download_snapshot(proposal_id: str, service: Served) -> Response:
+    """A zip for `wallgrasp predict`, of one of the last 16 proposals or of one that has run."""
+    packed = service.cell.archive.snapshot(proposal_id)
+    return ZipResponse(packed, headers=attachment("wallgrasp-snapshot.zip"))
 
 
 def created_motion(proposal: Proposal, service: Service, response: Response) -> ProposedMotion:
@@ -93,18 +90,19 @@ def _describe_motion(proposal: Proposal, service: Service) -> ProposedMotion:
     return ProposedMotion(**dict(offer), reason=plan.reason, motion=describe_motion(plan.motion))
 
 
-def _look(proposal: Proposal) -> Look:
-    if proposal.look is None:
-        raise NotFoundError(f"A {proposal.kind} proposal has no prediction.")
-    return proposal.look
+def _describe(proposal: Proposal, service: Service, *, pictures: bool) -> ProposedPrediction:
+    offer, look = proposal.describe(service.cell.clock.steady_s()), proposal.look
+    assert look
+    prediction = illustrated(look) if pictures else look.prediction
+    return ProposedPrediction.model_construct(**dict(offer), **dict(prediction))
 
 
-def _describe(proposal: Proposal, service: Service) -> ProposedPrediction:
-    offer = proposal.describe(service.cell.clock.steady_s())
-    return ProposedPrediction(**dict(offer), **dict(_look(proposal).prediction))
+def _created(proposal: Proposal, service: Service, response: Response) -> ProposedPrediction:
+    response.headers["Location"] = f"/proposals/{proposal.id}"
+    return _announce(proposal, service)
 
 
 def _announce(proposal: Proposal, service: Service) -> ProposedPrediction:
-    answer = _describe(proposal, service)
+    answer = _describe(proposal, service, pictures=False)
     service.metrics.proposals.labels(answer.status).inc()
     return answer

@@ -8,8 +8,9 @@ from fastapi.responses import PlainTextResponse
 from fastapi.sse import EventSourceResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
+from wallgrasp.web.responses import JpegResponse
 from wallgrasp.web.service import Bearer, Caller, Served, holder
-from wallgrasp.wire.state import CellState
+from wallgrasp.wire.state import CellState, Holder
 
 POLL_S = 0.04
 HEARTBEAT_S = 1.0
@@ -20,7 +21,7 @@ router = APIRouter(tags=["cell"])
 @router.post("/stop")
 async def stop(service: Served, caller: Caller) -> CellState:
     """Halt the arm, void any proposal or approval, and latch. Not an emergency stop."""
-    service.cell.stop(f"Stopped by {caller}.")
+    service.cell.stop(f"Stopped by {caller.name}.")
     service.metrics.stops.inc()
     # asyncio's own threads: the pool that the other routes share may be full.
     await asyncio.to_thread(service.cell.store_latch)
@@ -36,7 +37,20 @@ def reset(service: Served) -> CellState:
 
 @router.get("/state")
 async def read_state(service: Served) -> CellState:
+    """The cell now."""
     return service.cell.describe()
+
+
+@router.get("/camera", response_class=JpegResponse)
+async def camera_view(service: Served) -> Response:
+    """What the camera sees now."""
+    return JpegResponse(await service.camera_view.jpeg())
+
+
+@router.get("/me")
+async def read_caller(caller: Caller) -> Holder:
+    """The name and the role of the caller's token."""
+    return caller
 
 
 @router.get("/events", response_class=EventSourceResponse)

@@ -1,0 +1,101 @@
+"""A snapshot: a zip of a frame's files, the rest of its Situation, and the Prediction made."""
+
+import zlib
+from dataclasses import dataclass
+from datetime import datetime
+from io import BytesIO
+from typing import Self
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+import numpy as np
+
+from wallgrasp.cell.looking import Situation
+from wallgrasp.geometry.sag import Action
+from wallgrasp.perception.files import encode_frame, read_frame
+from wallgrasp.policy.attempts import Attempt
+from wallgrasp.wire.camera import CameraSpec
+from wallgrasp.wire.errors import InputError
+from wallgrasp.wire.prediction import Prediction
+from wallgrasp.wire.snapshot import ArmRecord, AttemptRecord, SiteRecord, SnapshotRecord
+
+RECORD, PREDICTION = "snapshot.json", "prediction.json"
+MAX_UNPACKED_BYTES = 64 * 1024 * 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    situation: Situation
+    prediction: Prediction
+    taken_at: datetime
+
+    def zipped(self) -> bytes:
+        situation, packed = self.situation, BytesIO()
+        record = SnapshotRecord(
+            taken_at=self.taken_at,
+            options=situation.options,
+            site=SiteRecord.of(situation.site),
+            arm=situation.arm and ArmRecord.of(situation.arm),
+            attempts=map(_recorded, situation.attempts),
+        )
+        files = encode_frame(situation.frame) | {
+            RECORD: record.model_dump_json().encode(),
+            PREDICTION: self.prediction.model_dump_json().encode(),
+        }
+        with ZipFile(packed, "w") as archive:
+            for name, content in files.items():
+                archive.writestr(name, content, ZIP_STORED if ".png" in name else ZIP_DEFLATED)
+        return packed.getvalue()
+
+    @classmethod
+    def unzipped(cls, packed: bytes) -> Self:
+        """Raises `InputError`."""
+        files = _unpacked(packed)
+        for name in (RECORD, PREDICTION, "depth.png", "camera.json"):
+            if name not in files:
+                raise InputError(f"the zip has no {name} at its top, so it is not a snapshot")
+        record = SnapshotRecord.read(files[RECORD], RECORD)
+        try:
+            prediction = Prediction.model_validate_json(files[PREDICTION])
+        except ValueError:
+            raise InputError(f"the snapshot's {PREDICTION} is damaged; download it again") from None
+        situation = Situation(
+            read_frame(
+                files["depth.png"],
+                CameraSpec.read(files["camera.json"], "c"),
+                files.get("color.png"),
+            ),
+            record.options,
+            record.site.to_site(),
+            record.arm.to_arm() if record.arm else None,
+            [_remembered(attempt) for attempt in record.attempts],
+        )
+        return cls(situation, prediction, record.taken_at)
+
+
+def _unpacked(packed: bytes) -> dict[str, bytes]:
+    try:
+        with ZipFile(BytesIO(packed)) as archive:
+            members = archive.infolist()
+            if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+                raise InputError(f"the snapshot unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB")
+            # With no size given, `read` would inflate a member in full, whatever size it states.
+            return {
+                member.filename: archive.open(member).read(member.file_size) for member in members
+            }
+    except BadZipFile, EOFError, RuntimeError, zlib.error:
+        raise InputError("the snapshot is damaged or cut short; download it again") from None
+
+
+def _recorded(attempt: Attempt) -> AttemptRecord:
+    return AttemptRecord(
+        x_m=attempt.action.x_m,
+        y_m=attempt.action.y_m,
+        angle_rad=attempt.action.angle_rad,
+        outline_m=attempt.outline_m.tolist(),
+        expected_grasp=attempt.expected_grasp,
+    )
+
+
+def _remembered(record: AttemptRecord) -> Attempt:
+    action = Action(record.x_m, record.y_m, record.angle_rad)
+    return Attempt(action, np.array(record.outline_m), record.expected_grasp)
