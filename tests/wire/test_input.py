@@ -17,6 +17,10 @@ def camera(pose=POSE, **lens):
     )
 
 
+def test_a_cropped_picture_may_be_off_centre():
+    assert CameraSpec.read(camera(cx=240, cy=270).encode(), "camera").intrinsics.cx == 240
+
+
 def test_a_file_saved_by_notepad_reads_the_same():
     notepad = camera().replace(", ", ",\r\n").encode("utf-8-sig")
     assert CameraSpec.read(notepad, "camera") == CameraSpec.read(camera().encode(), "camera")
@@ -30,6 +34,10 @@ def test_a_file_saved_by_notepad_reads_the_same():
         (camera(POSE * [-1, 1, 1, 1]).encode(), "mirrored"),
         (camera(POSE * [1, -1, -1, 1]).encode(), "look down"),
         (camera(cx=640, cy=360).encode(), "another resolution"),
+        (camera(cx=424).encode(), "another resolution"),
+        (camera(cx=240, cy=180).encode(), "another resolution"),
+        (camera().replace('"fy"', '"fx": 1, "fx": 600, "fy"').encode(), "'fx' is given twice"),
+        (json.dumps(json.loads(camera()) | {"camera_to_workspace": "fit"}).encode(), "uploaded"),
         (camera(distortion=[0.1]).encode(), "give 4, 5 or 8"),
         (camera(fx=float("nan")).encode(), "intrinsics.fx"),
         (camera().encode("utf-16"), "not UTF-8"),
