@@ -28,6 +28,7 @@ def test_a_simulated_frame_is_written_and_predicted(wallgrasp, tmp_path):
         ('predict table --options {"angle":0}', "angle"),
         ("predict table --weights table/camera.json", "camera.json"),
         ("predict table --config missing.toml", "missing.toml"),
+        ("predict table --camera-info table/camera.json", "give only one"),
         ("frame --suite wavy", "wavy"),
         ("frame table", "another frame"),
         ("serve --robot wavy", "'ur' or 'none'"),

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from tests.scripted import OVERHEAD
-from wallgrasp.perception.files import load_frame, read_color, read_depth, save_frame
+from wallgrasp.perception.decoding import read_color, read_depth
+from wallgrasp.perception.files import load_frame, save_frame
 from wallgrasp.perception.frame import Frame
 from wallgrasp.wire.errors import InputError
 
@@ -75,6 +76,21 @@ def test_every_colour_format_gives_red_green_blue(kind, mode, rgb):
     np.testing.assert_allclose(color, np.full(COLOR.shape, rgb), atol=2)
 
 
+def test_sixteen_bit_colour_is_scaled_to_bytes():
+    png = cv2.imencode(".png", COLOR[..., ::-1].astype(np.uint16) * 257)[1].tobytes()
+    np.testing.assert_array_equal(read_color(png), COLOR)
+
+
+@pytest.mark.parametrize(
+    ("color", "rgb"),
+    [(COLOR[..., 0], 200), (COLOR[..., :1], 200), (np.dstack([COLOR, COLOR[..., 0]]), COLOR)],
+)
+def test_a_frame_takes_arrays_as_other_libraries_give_them(color, rgb):
+    frame = Frame(DEPTH.astype(">u2")[..., None], OVERHEAD, color)
+    np.testing.assert_array_equal(frame.depth, DEPTH, strict=True)
+    np.testing.assert_array_equal(frame.color, np.full(COLOR.shape, rgb, np.uint8), strict=True)
+
+
 REFUSALS = [
     (read_depth, b"", "depth is empty"),
     (read_depth, b"P5 64 48", "another format"),
@@ -95,7 +111,13 @@ REFUSALS = [
     (read_depth, npy(DEPTH).replace(b"(48, 64), }    ", b"(9999, 9999), }"), "9999 × 9999"),
     (read_depth, picture(np.zeros((4000, 4000), bool), "TIFF")[:500], "4000 × 4000"),
     (read_color, DEPTH_FILES["png"], "is it the depth picture"),
-    (read_color, DEPTH_FILES["npy"], "a PNG or a JPEG"),
+    (read_color, DEPTH_FILES["tiff"], "a PNG, a JPEG or"),
+    (read_color, DEPTH_FILES["npy"], "not uint16"),
+    (read_depth, npy(COLOR), "3 channels"),
+    (read_depth, picture(DEPTH // 12, "PNG"), "8-bit values"),
+    (read_depth, picture(DEPTH // 12 * 257, "PNG"), "8-bit values"),
+    (read_depth, npy(DEPTH // 12 * 1.0), "8-bit values"),
+    (read_depth, png_claiming(1, 1_000_000), "8192 a side"),
     (read_color, picture(COLOR, "JPEG")[:-40], "cut short"),
 ]
 
@@ -107,7 +129,6 @@ def test_a_bad_file_is_refused_by_name_and_quietly(read, data, names, capfd):
     assert capfd.readouterr().err == ""
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning:PIL.TiffImagePlugin")
 @settings(derandomize=True, deadline=None, max_examples=300, database=None)
 @given(st.sampled_from(sorted(DEPTH_FILES)), st.integers(0, 200), st.binary(min_size=1, max_size=4))
 def test_a_damaged_header_gives_depth_or_an_input_error(kind, offset, damage):

@@ -135,7 +135,7 @@ def test_an_upload_gets_none_of_the_cells_apron_and_leaves_no_trace(client, benc
         ("POST /predict", {"files": [*FILES.items(), ("depth", b"")]}, 422, "twice"),
         ("POST /predict", {"data": {"depth": "depth.png"}}, 422, "as a file"),
         ("POST /predict", {"files": FILES | {"depth": FILES["color"]}}, 422, "colour picture"),
-        ("POST /predict", {"files": FILES | {"camera": b"{}"}}, 422, "intrinsics"),
+        ("POST /predict", {"files": FILES | {"camera": b"{}"}}, 422, "depth_scale_m"),
         ("POST /predict", {"files": FILES | {"options": b'{"angle": 0}'}}, 422, "angle"),
     ],
 )

@@ -20,6 +20,13 @@ def predict(
     camera: Annotated[
         Path | None, typer.Option(help="Default: camera.json beside the depth file.")
     ] = None,
+    camera_info: Annotated[
+        Path | None,
+        typer.Option(
+            help="A ROS camera_info, in place of the camera's intrinsics. "
+            "Default: camera_info.yaml beside the depth file, if there is one."
+        ),
+    ] = None,
     options: Annotated[
         str, typer.Option(help="As for POST /predict: JSON, or a file of it.", show_default=False)
     ] = "{}",
@@ -40,7 +47,7 @@ def predict(
     if "q_maps" not in asked.model_fields_set:
         # Thousands of numbers would bury the answer, and the picture shows them.
         asked = asked.model_copy(update={"q_maps": False})
-    loaded = load_frame(source, camera, color)
+    loaded = load_frame(source, camera, color, camera_info)
 
     from wallgrasp.policy.planner import Planner
 

@@ -10,6 +10,7 @@ from wallgrasp.geometry.arrays import Field, Mask, Rgb, Vector
 from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception import masks
+from wallgrasp.perception.depth import in_metres
 from wallgrasp.perception.frame import Frame
 from wallgrasp.perception.holes import small_holes
 from wallgrasp.perception.plausibility import check_view
@@ -23,8 +24,6 @@ ALWAYS_RAISED_M = 0.014
 """However noisy the table."""
 LOW_WALL_M = 0.0035
 """A patch 2.5 cm across that averages more than this, and more than the noise, is not table."""
-FARTHEST_M = 1e6
-"""Far past any sensor, so that a wrong depth scale is still seen for what it is."""
 
 _CENTRE_M = np.array([WORKSPACE_M / 2, WORKSPACE_M / 2, 0])
 
@@ -56,7 +55,7 @@ def survey(frame: Frame, site: Site) -> HeightMap:
     workspace_to_camera = np.asarray(np.linalg.inv(camera_to_workspace), np.float64)
     camera_m = camera_to_workspace[:3, 3]
     depth_m, color, lens = _resample(frame, float(np.linalg.norm(camera_m - _CENTRE_M)))
-    check_view(depth_m, lens, workspace_to_camera, camera_m[2])
+    check_view(depth_m, lens, camera_to_workspace)
 
     height_m, pixels = scatter(depth_m, lens, camera_to_workspace)
     table = fit_table(height_m)
@@ -85,11 +84,7 @@ def _resample(frame: Frame, distance_m: float) -> tuple[Field, Rgb | None, Vecto
     """Depth in metres, no finer than the map needs, and colour; both free of distortion."""
     intrinsics = frame.camera.intrinsics
     stride = min(sampling_stride(intrinsics.fx, max(distance_m, 0.2)), min(frame.depth.shape) // 16)
-    with np.errstate(over="ignore", invalid="ignore"):
-        depth_m = np.multiply(
-            frame.depth[::stride, ::stride], frame.camera.depth_scale_m, dtype=np.float32, order="C"
-        )
-    depth_m[~((depth_m > 0) & (depth_m < FARTHEST_M))] = 0
+    depth_m = in_metres(frame.depth[::stride, ::stride], frame.camera.depth_scale_m)
     # One memory layout, so that `paint` is compiled once.
     color = None if frame.color is None else np.require(frame.color, requirements=("C", "W"))
     if any(intrinsics.distortion or ()):

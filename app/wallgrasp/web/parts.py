@@ -9,7 +9,6 @@ from python_multipart.multipart import parse_options_header
 
 from wallgrasp.perception.files import read_frame
 from wallgrasp.perception.frame import Frame
-from wallgrasp.wire.camera import CameraSpec
 from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.options import Options
 
@@ -18,9 +17,11 @@ MAX_UPLOAD_S = 30
 FORMS = (b"multipart/form-data", b"application/x-www-form-urlencoded")
 PICTURES = ("depth", "color")
 DESCRIPTIONS = {
-    "depth": "16-bit PNG, TIFF or .npy. Zero, NaN and infinity mean missing.",
-    "color": "PNG or JPEG of the same view.",
-    "camera": "JSON, as a field or a file: intrinsics, depth_scale_m and camera_to_workspace.",
+    "depth": "16-bit PNG, TIFF or .npy. Zero, negatives, 65535, NaN and infinity mean missing.",
+    "color": "PNG, JPEG or .npy of the same view.",
+    "camera": "JSON, as a field or a file: intrinsics, depth_scale_m, and camera_to_workspace as "
+    'a 4 × 4 matrix or "fit".',
+    "camera_info": "A ROS camera_info as YAML, in place of the camera's intrinsics.",
     "options": "JSON, as a field or a file: angles_deg, target_m, q_maps, apron_m, and so on.",
 }
 
@@ -72,13 +73,7 @@ def has_frame(parts: Mapping[str, bytes]) -> bool:
 
 def frame_in(parts: Mapping[str, bytes]) -> Frame | None:
     """The uploaded frame, or None if no part of one was sent."""
-    if not has_frame(parts):
-        return None
-    for name in ("depth", "camera"):
-        if name not in parts:
-            raise InputError(f"{name} is missing; a frame needs both depth and camera")
-    camera = CameraSpec.read(parts["camera"], "camera")
-    return read_frame(parts["depth"], camera, parts.get("color"))
+    return read_frame(parts) if has_frame(parts) else None
 
 
 def documented(names: tuple[str, ...]) -> dict[str, Any]:

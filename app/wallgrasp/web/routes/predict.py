@@ -8,7 +8,7 @@ from wallgrasp.web.parts import documented, frame_in, has_body, has_frame, optio
 from wallgrasp.web.service import Served, Service
 from wallgrasp.wire.prediction import Prediction
 
-PARTS = ("depth", "color", "camera", "options")
+PARTS = ("depth", "color", "camera", "camera_info", "options")
 
 router = APIRouter(tags=["predict"])
 
