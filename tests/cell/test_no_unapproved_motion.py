@@ -81,7 +81,9 @@ class Shift(RuleBasedStateMachine):
 
     @rule(which=WHICH)
     def choose(self, which):
-        self._offered(lambda: self.cell.choose(self._id(which), Pick(x_m=0.2, y_m=0.2, angle_deg=0)))
+        self._offered(
+            lambda: self.cell.choose(self._id(which), Pick(x_m=0.2, y_m=0.2, angle_deg=0))
+        )
 
     @rule(which=WHICH, objection=st.sampled_from([None, None, "a hand is in the way"]))
     def approve(self, which, objection):

@@ -6,7 +6,6 @@ from tests.scripted import ScriptedPlanner, bare_table
 from wallgrasp.geometry.grid import MAP_GRID
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception import drawing
-from wallgrasp.perception.frame import Frame
 from wallgrasp.wire.options import Options
 
 TABLE = np.zeros(MAP_GRID.shape, np.float32)

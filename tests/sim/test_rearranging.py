@@ -35,7 +35,9 @@ def test_a_thing_is_told_where_the_physics_has_it_and_stays_there_when_another_m
     assert sim.things()[0].outline_m == pytest.approx(world.corners_m(0)[:4, :2], abs=1e-4)
 
 
-@pytest.mark.parametrize(("index", "x_m", "cause"), [(2, 0, "no thing 2"), (0, -4, "off the table")])
+@pytest.mark.parametrize(
+    ("index", "x_m", "cause"), [(2, 0, "no thing 2"), (0, -4, "off the table")]
+)
 def test_a_move_that_cannot_be_made_changes_nothing(sim, index, x_m, cause):
     before = sim.things()
     with pytest.raises(InputError, match=cause):

@@ -37,15 +37,17 @@ class Situation:
             return None
         return arm_objection(arm, motion, self.site.tool, arm.park_joints_rad, heights_m)
 
+    def asking(self, name: str, **changes: object) -> Situation:
+        """With other options. `name` is what an `InputError` calls them."""
+        return replace(self, options=Options.checked(dict(self.options) | changes, name))
+
     def picking(self, pick: Pick) -> Situation:
         action = None if pick.angle_deg is None else dict(pick)
-        asked = dict(self.options) | {"action": action, "target_m": (pick.x_m, pick.y_m)}
-        return replace(self, options=Options.checked(asked, "the choice"))
+        return self.asking("the choice", action=action, target_m=(pick.x_m, pick.y_m))
 
     def without(self, action: ActionSpec) -> Situation:
         exclude = (*self.options.exclude, action)[-MAX_EXCLUDED:]
-        changes = {"exclude": exclude, "action": None, "target_m": self.options.wanted_m}
-        return replace(self, options=self.options.model_copy(update=changes))
+        return self.asking("options", exclude=exclude, action=None, target_m=self.options.wanted_m)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ import zlib
 from dataclasses import dataclass
 from datetime import datetime
 from io import BytesIO
+from pathlib import Path
 from typing import Self
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
@@ -11,7 +12,9 @@ import numpy as np
 
 from wallgrasp.cell.looking import Situation
 from wallgrasp.geometry.sag import Action
-from wallgrasp.perception.files import encode_frame, read_frame
+from wallgrasp.perception.decoding import read_color, read_depth
+from wallgrasp.perception.files import encode_frame
+from wallgrasp.perception.frame import Frame
 from wallgrasp.policy.attempts import Attempt
 from wallgrasp.wire.camera import CameraSpec
 from wallgrasp.wire.errors import InputError
@@ -19,6 +22,7 @@ from wallgrasp.wire.prediction import Prediction
 from wallgrasp.wire.snapshot import ArmRecord, AttemptRecord, SiteRecord, SnapshotRecord
 
 RECORD, PREDICTION = "snapshot.json", "prediction.json"
+NEEDED = RECORD, PREDICTION, "depth.png", "camera.json"
 MAX_UNPACKED_BYTES = 64 * 1024 * 1024
 
 
@@ -46,24 +50,43 @@ class Snapshot:
                 archive.writestr(name, content, ZIP_STORED if ".png" in name else ZIP_DEFLATED)
         return packed.getvalue()
 
+    def compared_with(self, other: Prediction) -> str:
+        then = self.prediction
+        same = all(getattr(then, name) == getattr(other, name) for name in ("action", "reason"))
+        verdict = f"The same answer as {then.model} gave" if same else f"{then.model} answered"
+        action = then.action
+        where = f" At ({action.x_m:g}, {action.y_m:g}) m, Q {action.q:g}." if action else ""
+        return f"{verdict} on {self.taken_at:%Y-%m-%d %H:%M} UTC: {then.reason}{where}"
+
+    @classmethod
+    def at(cls, path: Path) -> Self | None:
+        """A zip, or the folder that a browser has unpacked it to. None for anything else."""
+        if path.suffix.lower() == ".zip":
+            return cls.unzipped(path.read_bytes())
+        if (path / RECORD).is_file():
+            paths = (path / name for name in (*NEEDED, "color.png"))
+            return cls._read({each.name: each.read_bytes() for each in paths if each.exists()})
+        return None
+
     @classmethod
     def unzipped(cls, packed: bytes) -> Self:
         """Raises `InputError`."""
-        files = _unpacked(packed)
-        for name in (RECORD, PREDICTION, "depth.png", "camera.json"):
+        return cls._read(_unpacked(packed))
+
+    @classmethod
+    def _read(cls, files: dict[str, bytes]) -> Self:
+        for name in NEEDED:
             if name not in files:
-                raise InputError(f"the zip has no {name} at its top, so it is not a snapshot")
+                raise InputError(f"this has no {name} at its top, so it is not a snapshot")
         record = SnapshotRecord.read(files[RECORD], RECORD)
         try:
             prediction = Prediction.model_validate_json(files[PREDICTION])
         except ValueError:
             raise InputError(f"the snapshot's {PREDICTION} is damaged; download it again") from None
+        # Not `read_frame`, which rounds the pose.
+        camera, color = CameraSpec.read(files["camera.json"], "camera.json"), files.get("color.png")
         situation = Situation(
-            read_frame(
-                files["depth.png"],
-                CameraSpec.read(files["camera.json"], "c"),
-                files.get("color.png"),
-            ),
+            Frame(read_depth(files["depth.png"]), camera, read_color(color) if color else None),
             record.options,
             record.site.to_site(),
             record.arm.to_arm() if record.arm else None,

@@ -1,19 +1,16 @@
 """The OpenAPI document, and the files of the page that shows it without a network."""
 
-import json
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI
 
+from wallgrasp.web.examples import EXAMPLES
 from wallgrasp.web.problems import MEDIA_TYPE
 from wallgrasp.wire.options import Options
 from wallgrasp.wire.problem import Problem
 
 SWAGGER_UI = str(files("fastapi_offline") / "static")
-EXAMPLES = Path(__file__).with_name("examples.json")
-"""One for each schema that a call takes or gives, by the schema's name."""
 
 DESCRIPTION = """\
 Picks up flat things by shovelling them against a wall. Positions are metres in the workspace: a
@@ -49,7 +46,7 @@ def complete(app: FastAPI) -> None:
             for model in (Problem, Options):
                 schema = model.model_json_schema(ref_template="#/components/schemas/{model}")
                 schemas |= schema.pop("$defs", {}) | {model.__name__: schema}
-            for name, example in json.loads(EXAMPLES.read_bytes()).items():
+            for name, example in EXAMPLES.items():
                 schemas[name]["examples"] = [example]
         return inferred()
 

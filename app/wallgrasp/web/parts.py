@@ -1,5 +1,6 @@
 """Reads the named parts of a request, each sent as a file or as a field."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from python_multipart.multipart import parse_options_header
 
 from wallgrasp.perception.files import read_frame
 from wallgrasp.perception.frame import Frame
-from wallgrasp.wire.camera import CameraSpec
+from wallgrasp.web.examples import CAMERA, OPTIONS
 from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.options import Options
 
@@ -18,9 +19,11 @@ MAX_UPLOAD_S = 30
 FORMS = (b"multipart/form-data", b"application/x-www-form-urlencoded")
 PICTURES = ("depth", "color")
 DESCRIPTIONS = {
-    "depth": "16-bit PNG, TIFF or .npy. Zero, NaN and infinity mean missing.",
-    "color": "PNG or JPEG of the same view.",
-    "camera": "JSON, as a field or a file: intrinsics, depth_scale_m and camera_to_workspace.",
+    "depth": "16-bit PNG, TIFF or .npy. Zero, negatives, 65535, NaN and infinity mean missing.",
+    "color": "PNG, JPEG or .npy of the same view.",
+    "camera": "JSON, as a field or a file: intrinsics, depth_scale_m, and camera_to_workspace as "
+    'a 4 × 4 matrix or "fit".',
+    "camera_info": "A ROS camera_info as YAML, in place of the camera's intrinsics.",
     "options": "JSON, as a field or a file: angles_deg, target_m, q_maps, apron_m, and so on.",
 }
 
@@ -72,13 +75,7 @@ def has_frame(parts: Mapping[str, bytes]) -> bool:
 
 def frame_in(parts: Mapping[str, bytes]) -> Frame | None:
     """The uploaded frame, or None if no part of one was sent."""
-    if not has_frame(parts):
-        return None
-    for name in ("depth", "camera"):
-        if name not in parts:
-            raise InputError(f"{name} is missing; a frame needs both depth and camera")
-    camera = CameraSpec.read(parts["camera"], "camera")
-    return read_frame(parts["depth"], camera, parts.get("color"))
+    return read_frame(parts) if has_frame(parts) else None
 
 
 def documented(names: tuple[str, ...]) -> dict[str, Any]:
@@ -88,5 +85,11 @@ def documented(names: tuple[str, ...]) -> dict[str, Any]:
         | ({"format": "binary"} if name in PICTURES else {})
         for name in names
     }
-    schema = {"type": "object", "properties": properties, "additionalProperties": False}
-    return {"requestBody": {"content": {"multipart/form-data": {"schema": schema}}}}
+    for name, example in (("camera", CAMERA), ("options", OPTIONS)):
+        properties.get(name, {})["example"] = json.dumps(example)
+    form = {"type": "object", "properties": properties, "additionalProperties": False}
+    schemas = {
+        "multipart/form-data": form,
+        "application/json": {"$ref": "#/components/schemas/Options"},
+    }
+    return {"requestBody": {"content": {kind: {"schema": each} for kind, each in schemas.items()}}}

@@ -11,7 +11,7 @@ from wallgrasp.web.pictures import WithPictures, illustrated
 from wallgrasp.web.service import Served, Service
 from wallgrasp.wire.prediction import Prediction
 
-PARTS = ("depth", "color", "camera", "options")
+PARTS = ("depth", "color", "camera", "camera_info", "options")
 
 router = APIRouter(tags=["predict"])
 

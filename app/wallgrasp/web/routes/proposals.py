@@ -53,9 +53,7 @@ def reject(proposal_id: str, service: Served) -> ProposedPrediction | None:
 
 
 @router.post("/{proposal_id}/choose", status_code=201)
-def choose(
-    proposal_id: str, pick: Pick, service: Served, response: Response
-) -> ProposedPrediction:
+def choose(proposal_id: str, pick: Pick, service: Served, response: Response) -> ProposedPrediction:
     """Offer this action or object instead. If the guard objects: 409, and nothing changes."""
     return _created(service.cell.choose(proposal_id, pick), service, response)
 
