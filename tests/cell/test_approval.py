@@ -157,9 +157,9 @@ def test_rejecting_offers_the_next_choice_and_that_is_what_moves(bench):
     assert not passed_through(bench.robot, ACTIONS[0])
 
 
-def test_rejecting_every_choice_looks_again_without_them(bench):
+def test_rejecting_every_choice_leaves_none_and_takes_no_new_picture(bench):
     last = bench.cell.reject(bench.cell.reject(bench.propose()).id)
-    assert bench.camera.on_capture.calls == 2
+    assert bench.camera.on_capture.calls == 1
     assert last.look.prediction.status == "no_safe_action"
     with pytest.raises(VoidProposalError, match="no action"):
         bench.approve(last.id)
@@ -172,4 +172,4 @@ def test_a_request_cannot_loosen_what_the_cell_declares(bench, options):
 
 
 def test_a_request_may_narrow_the_apron(bench):
-    assert bench.cell.propose(Options(apron_m=0.1)).look.options.apron_m == 0.1
+    assert bench.cell.propose(Options(apron_m=0.1)).look.situation.options.apron_m == 0.1

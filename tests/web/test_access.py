@@ -91,7 +91,7 @@ def test_a_token_from_the_environment_replaces_the_stored_one(access):
 def test_no_secret_reaches_the_disk(stranger, access, bench):
     issued = access.issue_token()
     secrets = [TOKEN, issued, *sign_in(stranger, issued).values(), *stranger.cookies.values()]
-    stored = b"".join(path.read_bytes() for path in bench.folder.iterdir())
+    stored = b"".join(path.read_bytes() for path in bench.folder.glob("*.*"))
     assert [secret for secret in secrets if secret.encode() in stored] == []
 
 

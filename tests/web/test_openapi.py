@@ -6,7 +6,8 @@ import re
 import jsonschema_rs
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from playwright.sync_api import expect
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
@@ -43,15 +44,19 @@ def test_the_docs_page_calls_the_api_and_loads_nothing_from_elsewhere(address, p
     assert [url for url in urls if not url.startswith((address, "data:"))] == []
 
 
-@pytest.fixture
-def api(address):
-    return schemathesis.openapi.from_url(f"{address}/openapi.json")
+def test_no_generated_call_gets_a_server_error(address, bench):
+    api = schemathesis.openapi.from_url(f"{address}/openapi.json").exclude(path="/events")
+    calls = [
+        result.ok().as_strategy(generation_mode=mode)
+        for result in api.get_all_operations()
+        for mode in schemathesis.GenerationMode
+    ]
 
+    @given(st.one_of(calls))
+    @settings(max_examples=250, derandomize=True, deadline=None, suppress_health_check=HealthCheck)
+    def call(case):
+        bench.cell.reset()
+        checks = [not_a_server_error, response_schema_conformance]
+        case.call_and_validate(headers=BEARER, checks=checks)
 
-schema = schemathesis.pytest.from_fixture("api").exclude(path="/events")
-
-
-@schema.parametrize()
-@settings(max_examples=8, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-def test_no_generated_call_gets_a_server_error(case):
-    case.call_and_validate(headers=BEARER, checks=[not_a_server_error, response_schema_conformance])
+    call()

@@ -32,7 +32,9 @@ def predict(tmp_path_factory):
         closing(Access(folder / "access.sqlite3", bench.time.clock)) as access,
     ):
         access.adopt_token(TOKEN)
-        cell = Cell(Rig("none", Site()), Planner.load(), bench.history, bench.time.clock)
+        cell = Cell(
+            Rig("none", Site()), Planner.load(), bench.history, bench.archive, bench.time.clock
+        )
         client = TestClient(create_app(cell, access), "http://localhost", headers=BEARER)
         options = json.dumps({"apron_m": 0.3, "q_maps": False})
         yield lambda files: client.post("/predict", files=files, data={"options": options})
