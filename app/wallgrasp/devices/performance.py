@@ -17,6 +17,7 @@ from wallgrasp.geometry.motion import (
     Phase,
     Push,
     Shift,
+    Shut,
     Step,
     closing_stages,
 )
@@ -82,6 +83,9 @@ class _Performer:
         self.closed = step.close
         if isinstance(step, Activate):
             self.robot.activate(self.halt)
+        elif isinstance(step, Shut):
+            if self.robot.holds_object(self.halt):
+                raise RobotError("The fingers could not shut. Clear what is between them, then reset.")
         elif step.close:
             self._close(step.phase)
         elif not self.robot.grip(self.site.tool.opening_m, self.halt):

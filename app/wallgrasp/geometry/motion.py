@@ -22,6 +22,7 @@ class Phase(StrEnum):
     TOUCH_DOWN = "touch_down"
     HOVER = "hover"
     SHOVEL = "shovel"
+    POKE = "poke"
     CLOSE = "close"
     LIFT = "lift"
     BACK_OUT = "back_out"
@@ -77,6 +78,13 @@ class Activate(Grip):
     """Wake the gripper if it needs it. The fingers run their whole stroke, and end open."""
 
     close: bool = False
+
+
+@dataclass(frozen=True)
+class Shut(Grip):
+    """Close the empty fingers in the open air, with the arm still."""
+
+    close: bool = True
 
 
 type Step = Move | Push | Grip

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from wallgrasp.geometry.arrays import Transform
-from wallgrasp.geometry.motion import Grip, Motion, Phase, Step, closing_stages
+from wallgrasp.geometry.motion import Grip, Motion, Phase, Shut, Step, closing_stages
 from wallgrasp.geometry.poses import between, shifted, turn_between
 from wallgrasp.geometry.tool import Tool
 
@@ -26,7 +26,7 @@ def furthest(step: Step, start: Transform, tool: Tool) -> Transform:
     """Where a step leaves the tool if nothing ends it early."""
     if not isinstance(step, Grip):
         return step.destination(start)
-    if not step.close:
+    if not step.close or isinstance(step, Shut):
         return start
     return shifted(start, np.sum([retreat_m for retreat_m, _ in closing_stages(tool, start)], 0))
 

@@ -38,6 +38,7 @@ class Action:
     x_m: float
     y_m: float
     angle_rad: float
+    stroke_m: float = STROKE_M
 
     @property
     def point_m(self) -> Vector:
@@ -49,7 +50,7 @@ class Action:
 
     @property
     def start_m(self) -> Vector:
-        return self.point_m - STROKE_M * self.direction
+        return self.point_m - self.stroke_m * self.direction
 
     def pose(self, tool: Tool) -> Transform:
         """The tool at the action point."""
@@ -63,7 +64,7 @@ def shovel_and_grasp(action: Action, site: Site, travel_z_m: float) -> Motion:
     above = at_height(landing, travel_z_m)
     ease_m = (0.0, 0.0, EASE_UP_M) - EASE_BACK_M * forward
     pick = (
-        _fly(Phase.APPROACH, above, pace),
+        flight(Phase.APPROACH, above, pace),
         Move(Phase.DESCEND, at_height(landing, HOVER_M), pace.travel_m_s / 2, pace.descent_limit_n),
         Push(
             Phase.TOUCH_DOWN,
@@ -75,22 +76,26 @@ def shovel_and_grasp(action: Action, site: Site, travel_z_m: float) -> Motion:
         # Relative, so that the tip slides on the table where it was found, not where it should be.
         Push(Phase.SHOVEL, Shift(STROKE_M * forward), pace.shovel_m_s, pace.push_limit_n),
         Grip(Phase.CLOSE, close=True),
-        _fly(Phase.CLOSE, Shift(ease_m), pace),
-        _fly(Phase.LIFT, Shift(np.array([0.0, 0.0, travel_z_m - EASE_UP_M])), pace),
+        flight(Phase.CLOSE, Shift(ease_m), pace),
+        flight(Phase.LIFT, Shift(np.array([0.0, 0.0, travel_z_m - EASE_UP_M])), pace),
     )
     let_go = Grip(Phase.RELEASE, close=False)
     if site.stations is None:
         return Motion(pick, if_empty=(let_go,))
 
     park = site.stations.park
-    over_park = at_height(park, max(travel_z_m, park[2, 3]))
-    back_out = _fly(Phase.BACK_OUT, shifted(above, -BACK_OUT_M * forward), pace)
-    go_home = (_fly(Phase.PARK, over_park, pace), _fly(Phase.PARK, park, pace))
+    aloft = over_park(site.stations, travel_z_m)
+    back_out = flight(Phase.BACK_OUT, shifted(above, -BACK_OUT_M * forward), pace)
+    go_home = (flight(Phase.PARK, aloft, pace), flight(Phase.PARK, park, pace))
     return Motion(
-        (_fly(Phase.APPROACH, over_park, pace), *pick),
+        (flight(Phase.APPROACH, aloft, pace), *pick),
         if_held=(back_out, *_deliver(site.stations, travel_z_m, pace), *go_home),
         if_empty=(let_go, back_out, *go_home),
     )
+
+
+def over_park(stations: Stations, travel_z_m: float) -> Transform:
+    return at_height(stations.park, max(travel_z_m, stations.park[2, 3]))
 
 
 def _deliver(stations: Stations, travel_z_m: float, pace: Pace) -> tuple[Step, ...]:
@@ -98,15 +103,15 @@ def _deliver(stations: Stations, travel_z_m: float, pace: Pace) -> tuple[Step, .
     above = at_height(drop_off, travel_z_m + max(drop_off[2, 3], 0.0))
     down, withdraw = shifted(drop_off, (0, 0, HOVER_M)), Shift(-WITHDRAW_M * facing(drop_off))
     return (
-        _fly(Phase.CARRY, above, pace),
+        flight(Phase.CARRY, above, pace),
         Push(Phase.SET_DOWN, down, pace.shovel_m_s, pace.descent_limit_n),
         Grip(Phase.RELEASE, close=False),
         # The object leans on the lower finger. Let fall, a thick one would wedge against its tip.
         Push(Phase.RELEASE, down, pace.shovel_m_s, pace.descent_limit_n),
         Move(Phase.RELEASE, withdraw, pace.shovel_m_s, pace.move_limit_n),
-        _fly(Phase.PARK, shifted(above, withdraw.by_m), pace),
+        flight(Phase.PARK, shifted(above, withdraw.by_m), pace),
     )
 
 
-def _fly(phase: Phase, to: Transform | Shift, pace: Pace) -> Move:
+def flight(phase: Phase, to: Transform | Shift, pace: Pace) -> Move:
     return Move(phase, to, pace.travel_m_s, pace.move_limit_n)

@@ -72,7 +72,7 @@ class Episode:
         def watch(next_phase: Phase) -> None:
             nonlocal phase, landed_on_it, lifted
             phase = next_phase
-            landed_on_it |= phase is Phase.SHOVEL and bool(world.touched)
+            landed_on_it |= phase in (Phase.SHOVEL, Phase.POKE) and bool(world.touched)
             lifted |= phase is Phase.SET_DOWN and world.lifted()
 
         try:

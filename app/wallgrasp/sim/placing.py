@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from wallgrasp.geometry.arrays import Outline
 from wallgrasp.geometry.grid import WORKSPACE_M
+from wallgrasp.geometry.outlines import turned
 from wallgrasp.sim import things
 from wallgrasp.sim.layout import FlatObject, Layout, Solid
 from wallgrasp.sim.things import log_uniform
@@ -40,7 +41,7 @@ def any_walls(rng: Generator) -> list[Solid]:
 
 def behind(wall: Solid) -> Outline:
     """The wall and all that lies past its face."""
-    offset_m = things.turned(np.array([1 - wall.size_m[0] / 2, 0]), wall.yaw_rad)
+    offset_m = turned(np.array([1 - wall.size_m[0] / 2, 0]), wall.yaw_rad)
     return things.upright(wall.centre_m[:2] + offset_m, (2, 4, 1), wall.yaw_rad).footprint_m
 
 
@@ -84,7 +85,7 @@ def squared_up(flat: FlatObject, wall: Solid) -> FlatObject:
     edges_m = np.roll(flat.outline_m, -1, axis=0) - flat.outline_m
     x_m, y_m = edges_m[np.hypot(*edges_m.T).argmax()]
     turn_rad = wall.yaw_rad + math.pi / 2 - math.atan2(y_m, x_m)
-    return replace(flat, outline_m=things.turned(flat.outline_m, turn_rad))
+    return replace(flat, outline_m=turned(flat.outline_m, turn_rad))
 
 
 def with_clutter(layout: Layout, clutter: Iterable[list[Solid]]) -> Layout:

@@ -148,6 +148,12 @@ def _tabletop(rng: Generator) -> Layout:
     return any_camera(rng, replace(_any_surfaces(rng, layout), dark=rng.random() < 0.1))
 
 
+def _bare(rng: Generator) -> Layout:
+    """One object on a bare table: what the poke model is trained on."""
+    layout = placing.before_walls(rng, things.any_flat(rng, boxes_only=False), [])
+    return cell_camera(rng, _any_surfaces(rng, layout))
+
+
 SUITES: dict[str, Callable[[Generator], Layout]] = {
     "low": _low,
     "tall": _tall,
@@ -160,6 +166,7 @@ SUITES: dict[str, Callable[[Generator], Layout]] = {
     "refuse": _refuse,
     "loaded": _loaded,
     "tabletop": _tabletop,
+    "bare": _bare,
 }
 
 

@@ -7,8 +7,9 @@ import shapely
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from wallgrasp.geometry.arrays import Outline, Vector
+from wallgrasp.geometry.arrays import Vector
 from wallgrasp.geometry.grid import WORKSPACE_M
+from wallgrasp.geometry.outlines import turned
 from wallgrasp.geometry.poses import heading
 from wallgrasp.sim.layout import ROUND, SQUARE, FlatObject, Solid
 
@@ -24,11 +25,6 @@ HOUSEHOLD = {
     "leaning": 0.08,
 }
 """Kinds of clutter, and their shares."""
-
-
-def turned(outline_m: Outline, yaw_rad: float) -> Outline:
-    cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
-    return np.asarray(outline_m @ np.array([[cos, sin], [-sin, cos]]))
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
