@@ -4,9 +4,11 @@ import { downloadSnapshot, get, post, watchState } from "./api.js";
 import { operates, wireStop } from "./bar.js";
 import { showCandidates } from "./candidates.js";
 import { ARMING_MS, byId, onPress } from "./dom.js";
+import { centroid } from "./drag.js";
 import { showHeatmaps } from "./heatmaps.js";
 import { showRecentRuns } from "./runs.js";
 import { showStatus } from "./status.js";
+import { showStoryboard } from "./storyboard.js";
 import { Table } from "./table.js";
 import { showWatch, wireWatch } from "./watch.js";
 
@@ -27,7 +29,7 @@ let working = false;
 let outcome = null;
 let notice = "";
 
-const table = new Table(change, chooseObject);
+const table = new Table(change, chooseObject, (picture) => command(() => look(null, picture)), warn);
 
 /** Runs until the session ends. */
 export async function run() {
@@ -76,8 +78,12 @@ async function load(id) {
   shown = loaded;
   if (loaded.pictures) {
     [seen, seenRevision] = [loaded, revision];
-    showHeatmaps(seen, state.zones, pickCell);
-    showCandidates(seen, choose);
+    const pokes = seen.skill === "poke";
+    if (pokes) showStoryboard(seen, state.zones);
+    else showHeatmaps(seen, state.zones, pickCell);
+    document.querySelector("main").dataset.skill = seen.skill;
+    showCandidates(seen, pokes ? null : choose);
+    table.goal.follow(seen);
     byId("snapshot").disabled = false;
   }
   update();
@@ -120,10 +126,14 @@ function pickCell(action, onTarget) {
 
 /** If nothing safe comes of it, the proposal stands. With none standing, the cell looks again. */
 function choose({ x_m, y_m, angle_deg }) {
-  if (byId("look").disabled) return;
+  if (byId("look").disabled || state.needs_recovery) return;
   const id = state.proposal?.id;
   command(async () => {
-    if (!id || id !== seen?.id) return look([x_m, y_m]);
+    if (table.goal.active) {
+      table.goal.forget();
+      return look([x_m, y_m]);
+    }
+    if (!id || id !== seen?.id) return look([x_m, y_m], null, angle_deg == null ? null : { x_m, y_m, angle_deg });
     await post(`/proposals/${id}/choose`, { x_m, y_m, angle_deg });
     [spentId, choosing] = [id, true];
   });
@@ -138,7 +148,7 @@ function continueEpisode() {
     actions = 0;
   } else if (actions >= MAX_ACTIONS) {
     actions = 0;
-    warn(`Not grasped in ${MAX_ACTIONS} actions. Check the object and the wall.`);
+    warn(`Not done in ${MAX_ACTIONS} actions. Check the object, and what is around it.`);
   } else {
     command(() => look(choosing ? pushedTo(shown) : null));
   }
@@ -146,6 +156,7 @@ function continueEpisode() {
 
 /** About where a proposal's push leaves the middle of its target. */
 function pushedTo({ action, target }) {
+  if (action.expected_outline_m) return centroid(action.expected_outline_m);
   const angle = (action.angle_deg * Math.PI) / 180;
   const ahead = [Math.cos(angle), Math.sin(angle)];
   const along = ([x, y]) => x * ahead[0] + y * ahead[1];
@@ -168,10 +179,14 @@ async function approve() {
 }
 
 /** At the object under a point, or else at the most promising one. */
-async function look(point = null) {
+async function look(point = null, picture = null, action = null) {
   spend();
   choosing = point !== null;
-  await post("/proposals", { target_m: point });
+  const form = new FormData();
+  const skill = picture ? { skill: "poke" } : table.goal.options;
+  form.set("options", JSON.stringify({ ...skill, target_m: point, action }));
+  if (picture) form.set("goal_depth", picture);
+  await post("/proposals", form);
 }
 
 async function recover() {
@@ -184,6 +199,7 @@ function change(work) {
   return command(async () => {
     await work();
     actions = 0;
+    table.goal.forget();
     if (!state.latch && !state.locked) await look();
   });
 }

@@ -63,8 +63,14 @@ export class Draggable {
   }
 }
 
+export function moved(outline, { shift_m, turn_deg }) {
+  const [x, y] = centroid(outline);
+  const move = new DOMMatrix().translate(x + shift_m[0], y + shift_m[1]).rotate(turn_deg).translate(-x, -y);
+  return outline.map((corner) => move.transformPoint(new DOMPoint(...corner))).map((point) => [point.x, point.y]);
+}
+
 /** Of the area, which is what the server turns an outline about. */
-function centroid(outline) {
+export function centroid(outline) {
   const sums = [0, 0, 0];
   outline.forEach(([x, y], index) => {
     const [u, v] = outline.at(index - 1);

@@ -14,6 +14,7 @@ let starts = [null]; // For each page so far, the id of the run before it.
 let listed = [];
 let selected = null;
 let asked = 0;
+let selections = 0;
 
 export async function run() {
   const { attempt, ended } = followCell(onRunChange(refresh));
@@ -67,7 +68,7 @@ async function refresh() {
 function row(run) {
   const open = element("button", { className: "link" }, started(run));
   const node = element("tr", { id: `run-${run.id}` }, cell(open), result(run), cell(did(run)), cell(run.approved_by), cell(ROBOTS[run.robot][0]), cell(took(run)));
-  node.addEventListener("click", () => select(run));
+  node.addEventListener("click", () => select(run, true));
   return node;
 }
 
@@ -78,17 +79,23 @@ function showSummary({ runs, states, success_rate, cycle_time_s }) {
   write("cycle", cycle_time_s === null ? "–" : `${cycle_time_s.toFixed(1)} s`);
 }
 
-async function select(run) {
-  const same = run?.id === selected?.id && run?.state === selected?.state;
+async function select(run, afresh = false) {
+  const same = !afresh && run?.id === selected?.id && run?.state === selected?.state;
   selected = run;
   for (const node of byId("runs").rows) node.ariaCurrent = node.id === `run-${run?.id}` ? "true" : null;
   document.querySelector(".run").hidden = !run;
   if (same || !run) return;
   write("run-title", `${RESULTS[run.state][0]}, ${started(run)}`);
   write("run-facts", `${KINDS[run.kind]}, approved by ${run.approved_by}.${run.model ? ` Model ${run.model}.` : ""}`);
+  showLook(null, [null, null], run);
   const kept = (fetch, name) => (run.action ? fetch(`/runs/${run.id}/${name}`).catch(() => null) : null);
+  const turn = ++selections;
   const [prediction, ...pictures] = await Promise.all([kept(get, "prediction"), kept(fileUrl, "before"), kept(fileUrl, "after")]);
-  if (run.id !== selected?.id) return;
+  if (turn === selections) showLook(prediction, pictures, run);
+  else pictures.forEach(URL.revokeObjectURL);
+}
+
+function showLook(prediction, pictures, run) {
   write("run-reason", [prediction?.reason, run.detail].filter(Boolean).join(" "));
   ["before", "after"].forEach((name, index) => showPicture(byId(name), pictures[index]));
   drawOnView(byId("overlay"), prediction?.camera, [], prediction);

@@ -15,15 +15,19 @@ export const groundMarks = (project, zones) => [
   ...zones.map((zone) => outlined(project, zone.kind, zone.outline_m)),
 ];
 
+export const goalMarks = (project, { goal, target }) =>
+  goal ? [outlined(project, "goal-mark", goal.outline_m, target.height_m)] : [];
+
 export const targetMarks = (project, { target }) =>
   target ? [outlined(project, "target", target.outline_m, target.height_m)] : [];
 
 /** The wall that the action relies on, the tool as it lands, and the fingertip's path. */
-export function actionMarks(project, { action }) {
+export function actionMarks(project, { action, target }) {
   if (!action) return [];
-  const { wall } = action;
+  const { wall, expected_outline_m: expected } = action;
   return [
     ...(wall ? [outlined(project, "wall", wall.outline_m, wall.height_m)] : []),
+    ...(expected ? [outlined(project, "expected", expected, target.height_m)] : []),
     outlined(project, "footprint", action.footprint_m),
     ...arrow(project, action, "path"),
   ];

@@ -2,10 +2,10 @@
 
 import { byId, write } from "./dom.js";
 import { Film } from "./film.js";
+import { WORKSPACE_M } from "./marks.js";
 
 const FRAME_MS = 500;
 const WORLD_MS = 60;
-const WORKSPACE_CM = 40;
 const image = byId("camera");
 const film = new Film(image, FRAME_MS);
 const world = new Film(byId("view"), WORLD_MS);
@@ -35,7 +35,7 @@ export function showWorld(state, changes) {
 
 export function outlineApron() {
   const width = Math.max(0, byId("apron").elements.width.valueAsNumber || 0);
-  const side = WORKSPACE_CM + 2 * width;
+  const side = 100 * WORKSPACE_M + 2 * width;
   const box = { x: -width, y: -width, width: side, height: side };
   for (const [name, cm] of Object.entries(box)) byId("apron-outline").setAttribute(name, cm);
 }

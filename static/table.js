@@ -2,6 +2,7 @@
 
 import { Chart, fromAbove } from "./chart.js";
 import { byId, shape } from "./dom.js";
+import { Goal } from "./goal.js";
 import { actionMarks, groundMarks, targetMarks } from "./marks.js";
 import { Things } from "./things.js";
 import { Zones } from "./zones.js";
@@ -14,11 +15,12 @@ export class Table {
   #drawn;
 
   /** `change` runs a call that voids the proposal, and `onObject` gets a point that was clicked. */
-  constructor(change, onObject) {
+  constructor(change, onObject, onGoal, warn) {
     const chart = this.#chart;
     this.things = new Things(chart, change);
     this.zones = new Zones(chart, change);
-    chart.marks.append(...groundMarks(fromAbove, []), this.zones.layer, this.things.layer, this.#proposal, this.zones.sketch);
+    this.goal = new Goal(chart, onGoal, warn);
+    chart.marks.append(...groundMarks(fromAbove, []), this.zones.layer, this.things.layer, this.#proposal, this.goal.layer, this.zones.sketch);
     chart.onPick = (point) => (this.zones.drawing ? this.zones.addCorner(point) : onObject(point));
     byId("plan").append(chart.svg);
   }
@@ -27,6 +29,7 @@ export class Table {
   show({ state, prediction }, editable) {
     this.zones.show(state.zones, editable);
     this.things.show(state, editable);
+    this.goal.show(!byId("look").disabled);
     if (prediction === this.#drawn) return;
     this.#drawn = prediction;
     if (prediction) this.#chart.showGround(prediction.pictures);

@@ -1,7 +1,7 @@
 // A camera's picture with a Prediction drawn on it in perspective.
 
 import { locate } from "./dom.js";
-import { actionMarks, groundMarks, targetMarks } from "./marks.js";
+import { actionMarks, goalMarks, groundMarks, targetMarks } from "./marks.js";
 
 const AXES = [0, 1, 2];
 const USUAL_TOP_M = 0.03;
@@ -14,7 +14,7 @@ export function drawOnView(overlay, camera, zones, prediction) {
   overlay.setAttribute("viewBox", `-0.5 -0.5 ${width} ${height}`);
   overlay.replaceChildren(
     ...groundMarks(project, zones),
-    ...(prediction ? [...targetMarks(project, prediction), ...actionMarks(project, prediction)] : []),
+    ...(prediction ? [goalMarks, targetMarks, actionMarks].flatMap((draw) => draw(project, prediction)) : []),
   );
 }
 

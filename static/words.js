@@ -3,6 +3,8 @@
 export const point = (action) => `${(action.x_m * 100).toFixed(1)}, ${(action.y_m * 100).toFixed(1)}`;
 export const degrees = (angle) => `${Number(angle.toFixed(1))}°`;
 
+export const away = (goal) => `${(100 * goal.distance_m).toFixed(1)} cm, ${Math.abs(goal.turn_deg).toFixed(0)}° away`;
+
 export const MODES = {
   idle: ["Ready", "go"],
   proposed: ["Awaiting approval", "go"],
@@ -24,6 +26,14 @@ export const RESULTS = {
   interrupted: ["Interrupted", "danger"],
 };
 
+export const POKE_STAGES = {
+  Approach: ["approach"],
+  Land: ["descend"],
+  Poke: ["poke"],
+  Lift: ["back_out", "lift"],
+  Park: ["park"],
+};
+
 export const STAGES = {
   Approach: ["approach"],
   Land: ["descend", "touch_down", "hover"],
@@ -39,6 +49,7 @@ const PHASES = {
   descend: "Coming down.",
   touch_down: "Feeling for the table.",
   hover: "Rising to hover.",
+  poke: "Poking.",
   shovel: "Sliding the lower fingertip towards the point.",
   close: "Closing the fingers.",
   lift: "Lifting.",
@@ -58,6 +69,7 @@ const NO_ACTION = {
 
 export const KINDS = {
   grasp: "Grasp",
+  poke: "Poke",
   recovery: "Recover to park",
   activation: "Activate the gripper",
   park: "Go to park",
@@ -71,7 +83,9 @@ export const ROBOTS = {
   none: ["No robot", "plain"],
 };
 
-export function judgement({ status, reason, action }) {
+export function judgement({ status, reason, action, goal }) {
+  if (status === "at_goal") return ["At the goal", `${reason} Drag the goal to move it again.`, "go"];
+  if (action && goal) return [goal.to_grasp ? "Poke it free" : "Poke towards the goal", reason, "go"];
   if (!action) return [NO_ACTION[status], reason, "caution"];
   return [action.expect === "grasp" ? "Shovel and grasp" : "Push towards the wall", reason, "go"];
 }

@@ -155,7 +155,7 @@ class ScriptedPlanner:
     def __init__(self):
         self.on_decide, self.objection, self.sites, self.targets_m = Hook(), None, [], []
 
-    def decide(self, frame, options, site, reach=None, attempts=()):
+    def decide(self, frame, options, site, reach=None, attempts=(), goal=None):
         self.on_decide()
         self.sites.append(site)
         self.targets_m.append(options.target_m)
@@ -183,8 +183,8 @@ class ScriptedDecision:
 
     q_table = q_maps.tolist()
 
-    def attempt(self):
-        return Attempt(self.choices[0].action, np.array(OUTLINE_M))
+    def attempts(self):
+        return [Attempt(self.choices[0].action, np.array(OUTLINE_M))]
 
     def prediction(self):
         actions = [

@@ -70,6 +70,7 @@ class Client:
         color: NDArray[np.uint8] | None = None,
         *,
         camera_info: str | bytes | None = None,
+        goal_depth: NDArray[Any] | None = None,
         options: Options | Mapping[str, object] | None = None,
     ) -> Prediction:
         """What to do in a frame or, without one, in what the cell's camera sees. Moves nothing.
@@ -81,14 +82,22 @@ class Client:
             "color": None if color is None else _npy(color),
             "camera": None if camera is None else _json(camera),
             "camera_info": camera_info.encode() if isinstance(camera_info, str) else camera_info,
+            "goal_depth": None if goal_depth is None else _npy(goal_depth),
             "options": None if options is None else _json(options),
         }
         files = {name: (name, part) for name, part in parts.items() if part is not None}
         return self._call(_PREDICTION, "POST", "/predict", files=files)
 
-    def propose(self, options: Options | Mapping[str, object] | None = None) -> ProposedPrediction:
+    def propose(
+        self,
+        options: Options | Mapping[str, object] | None = None,
+        *,
+        goal_depth: NDArray[Any] | None = None,
+    ) -> ProposedPrediction:
         """Look with the cell's camera and offer an action. Voids the proposal before it."""
         files = {} if options is None else {"options": ("options", _json(options))}
+        if goal_depth is not None:
+            files["goal_depth"] = "goal_depth", _npy(goal_depth)
         return self._call(_PROPOSAL, "POST", "/proposals", files=files)
 
     def propose_recovery(self) -> ProposedMotion:
@@ -100,7 +109,7 @@ class Client:
         return self._call(_RUN, "POST", f"/proposals/{_id(proposal)}/approve")
 
     def reject(self, proposal: Offer | str) -> ProposedPrediction | None:
-        """A grasp's next alternative; None for any other kind of proposal."""
+        """The next best grasp or poke; None for any other kind of proposal."""
         return self._call(_ALTERNATIVE, "POST", f"/proposals/{_id(proposal)}/reject")
 
     def wait(self, run: Run | str, timeout_s: float = 300.0) -> Run:

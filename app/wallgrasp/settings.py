@@ -148,6 +148,7 @@ class Settings(BaseSettings):
     token: Annotated[SecretStr, AfterValidator(_fits_a_header)] | None = None
     data_dir: Location = Field(default_factory=lambda: user_data_path("wallgrasp"))
     weights: Location | None = None
+    poke_weights: Location | None = None
     retention_mib: Annotated[float, Field(ge=10)] = 2048
     proposal_lifetime_s: Annotated[float, Field(ge=1, le=60)] = 60.0
     tool: Annotated[Tool, BeforeValidator(_tilt_in_radians)] = Tool()
@@ -258,7 +259,8 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     if "token" in map(str.lower, table):
         raise InputError(f"{path} must not hold a token; set WALLGRASP_TOKEN instead")
-    for owner, name in (table, "data_dir"), (table, "weights"), (table.get("camera"), "recording"):
+    paths = ((table, name) for name in ("data_dir", "weights", "poke_weights"))
+    for owner, name in *paths, (table.get("camera"), "recording"):
         if isinstance(owner, dict) and isinstance(owner.get(name), str):
             owner[name] = path.parent / _at_home(owner[name])
     return table

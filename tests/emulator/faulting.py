@@ -24,7 +24,7 @@ PAUSE_AFTER_S = {Phase.SHOVEL: 1.7, Phase.TOUCH_DOWN: 0.15}
 class SurePlanner(ScriptedPlanner):
     """One action that passes through every phase, whatever the weights would choose."""
 
-    def decide(self, frame, options, site, reach=None, attempts=()):
+    def decide(self, frame, options, site, reach=None, attempts=(), goal=None):
         return ScriptedDecision((SimpleNamespace(action=grasp_action(), motion=grasp_motion()),))
 
 

@@ -45,7 +45,7 @@ class Archive:
         """Store a proposal's snapshot, if it has one. Raises `StorageError` on a full disk."""
         if snapshot := self._recent.get(proposal_id):
             self._write(f"{proposal_id}.zip", snapshot.zipped())
-        if (free := shutil.disk_usage(self._folder).free) < RESERVE_MIB * MIB:
+        if (free := shutil.disk_usage(self._folder.parent).free) < RESERVE_MIB * MIB:
             raise StorageError(
                 f"Nothing moved: the disk of {self._folder.parent} is full, with "
                 f"{free / MIB:.1f} MiB free. Make room, or lower retention_mib."

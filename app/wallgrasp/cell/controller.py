@@ -33,6 +33,7 @@ from wallgrasp.cell.staging import Stagehand
 from wallgrasp.cell.trail import Trail
 from wallgrasp.cell.zones import Zones
 from wallgrasp.geometry.motion import Phase
+from wallgrasp.perception.frame import GoalPicture
 from wallgrasp.policy.attempts import Attempt
 from wallgrasp.policy.planner import Planner
 from wallgrasp.wire.options import ActionSpec, Options, Pick
@@ -105,19 +106,23 @@ class Cell:
             wait(motion)
         return self.archive.after(run.proposal_id)
 
-    def look(self, options: Options, attempts: Sequence[Attempt] = ()) -> Look:
+    def look(
+        self, options: Options, goal: GoalPicture | None, attempts: Sequence[Attempt] = ()
+    ) -> Look:
         """With the cell's own camera. It takes no turn."""
         rig = self.rig
         frame = rig.require_camera().capture()
-        return Look(self.planner, Situation(frame, options, rig.site, rig.arm, attempts))
+        return Look(self.planner, Situation(frame, options, rig.site, rig.arm, attempts, goal))
 
-    def propose(self, options: Options) -> Proposal:
+    def propose(self, options: Options, goal: GoalPicture | None = None) -> Proposal:
         with self._turn:
             self.rig.require_unlocked()
             refuse_loosening(options, self.rig.site)
             self._make_way()
             self.rig.require_parked()
-            return self._offer_action(self.look(options, self._attempts))
+            if options.may_poke is None:
+                options = options.model_copy(update={"may_poke": True})
+            return self._offer_action(self.look(options, goal, self._attempts))
 
     def propose_plan(self, kind: Kind, plan: Callable[[], Plan]) -> Proposal:
         """Offer a Motion that rests on no Prediction. `plan` is called with the arm still."""
@@ -130,7 +135,7 @@ class Cell:
         return self.propose_plan(Kind.RECOVERY, lambda: plan_recovery(self.rig, self.trail.way_out))
 
     def reject(self, proposal_id: str) -> Proposal | None:
-        """Void a proposal, and offer the next best if it is a grasp."""
+        """Void a proposal, and offer the next best if it rests on a look."""
         with self._turn:
             proposal = self.proposal(proposal_id)
             if proposal.plan is None:
@@ -139,17 +144,19 @@ class Cell:
             if not (proposal.look and (action := proposal.look.prediction.action)):
                 return None
             rejected = ActionSpec.model_validate(action, from_attributes=True)
-            return self._offer_action(Look(self.planner, proposal.look.situation.without(rejected)))
+            return self._offer_action(
+                Look(self.planner, proposal.look.situation.without(rejected)), proposal
+            )
 
     def choose(self, proposal_id: str, pick: Pick) -> Proposal:
         """Offer another action on a proposal's frame. If the guard objects, the proposal stands."""
         with self._turn:
-            if (before := self.proposal(proposal_id).look) is None:
+            if (before := self.proposal(proposal_id)).look is None:
                 raise VoidProposalError("This proposal has no heatmap to choose from.")
-            look = Look(self.planner, before.situation.picking(pick))
+            look = Look(self.planner, before.look.situation.picking(pick))
             if look.prediction.action is None:
                 raise UnsafeError(look.prediction.reason)
-            return self._offer_action(look)
+            return self._offer_action(look, before)
 
     def approve(self, proposal_id: str, operator: str) -> Run:
         """Check, store, and only then set the arm going. A refusal also uses up the proposal."""
@@ -161,6 +168,7 @@ class Cell:
             assert proposal.plan, "only a proposal with a plan is accepted"
             execution = Execution(proposal.plan, self.rig, self.trail, self.clock, halt)
             try:
+                wait(self._last_motion)
                 self.archive.prepare_for_run(proposal_id)
                 looked_s = execution.clear()
                 run = proposal.as_run(self._new_id(), operator, self.rig.name, self.clock.now())
@@ -256,19 +264,23 @@ class Cell:
         machine.require_ready(self._state)
         self._apply(machine.withdraw, "was replaced by a newer one")
 
-    def _offer_action(self, look: Look) -> Proposal:
-        proposal = self._offer(Kind.GRASP, Plan.of(look), look)
+    def _offer_action(self, look: Look, earlier: Proposal | None = None) -> Proposal:
+        """One on the picture of an `earlier` proposal expires when that would have."""
+        proposal = self._offer(Kind(look.prediction.skill), Plan.of(look), look, earlier)
         self.archive.note(proposal.id, Snapshot(look.situation, look.prediction, self.clock.now()))
         return proposal
 
-    def _offer(self, kind: Kind, plan: Plan | None, look: Look | None) -> Proposal:
+    def _offer(
+        self, kind: Kind, plan: Plan | None, look: Look | None, earlier: Proposal | None = None
+    ) -> Proposal:
+        left_s = earlier.deadline_s - self.clock.steady_s() if earlier else self._lifetime_s
         proposal = Proposal(
             id=self._new_id(),
             kind=kind,
             plan=plan,
             look=look,
-            expires_at=self.clock.now() + timedelta(seconds=self._lifetime_s),
-            deadline_s=self.clock.steady_s() + self._lifetime_s,
+            expires_at=self.clock.now() + timedelta(seconds=left_s),
+            deadline_s=self.clock.steady_s() + left_s,
         )
         self._apply(machine.offer, proposal)
         return proposal

@@ -9,7 +9,7 @@ from wallgrasp.geometry.arm import Arm, arm_objection
 from wallgrasp.geometry.arrays import Field
 from wallgrasp.geometry.motion import Motion
 from wallgrasp.geometry.site import Site
-from wallgrasp.perception.frame import Frame
+from wallgrasp.perception.frame import Frame, GoalPicture
 from wallgrasp.policy.attempts import Attempt
 from wallgrasp.policy.decision import Decision
 from wallgrasp.policy.planner import Planner
@@ -30,6 +30,7 @@ class Situation:
     site: Site
     arm: Arm | None = None
     attempts: Sequence[Attempt] = ()
+    goal: GoalPicture | None = None
 
     def reach(self, motion: Motion, heights_m: Field) -> str | None:
         arm = self.arm
@@ -61,7 +62,12 @@ class Look:
     def decision(self) -> Decision:
         asked = self.situation
         return self.planner.decide(
-            asked.frame, asked.options, asked.site, asked.reach, attempts=asked.attempts
+            asked.frame,
+            asked.options,
+            asked.site,
+            asked.reach,
+            attempts=asked.attempts,
+            goal=asked.goal,
         )
 
     @cached_property
@@ -86,7 +92,7 @@ class Look:
         """What later looks should know, once the action has run."""
         if ending is not RunState.PUSHED:
             return ()
-        return (*self.situation.attempts, self.decision.attempt())[-ATTEMPTS_KEPT:]
+        return (*self.situation.attempts, *self.decision.attempts())[-ATTEMPTS_KEPT:]
 
 
 def refuse_loosening(options: Options, site: Site) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from wallgrasp.cell.looking import Situation
 from wallgrasp.geometry.sag import Action
 from wallgrasp.perception.decoding import read_color, read_depth
-from wallgrasp.perception.files import encode_frame
+from wallgrasp.perception.files import encode_frame, read_goal
 from wallgrasp.perception.frame import Frame
 from wallgrasp.policy.attempts import Attempt
 from wallgrasp.wire.camera import CameraSpec
@@ -45,6 +45,9 @@ class Snapshot:
             RECORD: record.model_dump_json().encode(),
             PREDICTION: self.prediction.model_dump_json().encode(),
         }
+        if situation.goal:
+            goal = encode_frame(situation.goal.seen_by(situation.frame.camera))
+            files |= {f"goal_{name}": content for name, content in goal.items() if ".png" in name}
         with ZipFile(packed, "w") as archive:
             for name, content in files.items():
                 archive.writestr(name, content, ZIP_STORED if ".png" in name else ZIP_DEFLATED)
@@ -64,7 +67,9 @@ class Snapshot:
         if path.suffix.lower() == ".zip":
             return cls.unzipped(path.read_bytes())
         if (path / RECORD).is_file():
-            paths = (path / name for name in (*NEEDED, "color.png"))
+            paths = (
+                path / name for name in (*NEEDED, "color.png", "goal_depth.png", "goal_color.png")
+            )
             return cls._read({each.name: each.read_bytes() for each in paths if each.exists()})
         return None
 
@@ -91,6 +96,7 @@ class Snapshot:
             record.site.to_site(),
             record.arm.to_arm() if record.arm else None,
             [_remembered(attempt) for attempt in record.attempts],
+            read_goal({Path(name).stem: content for name, content in files.items()}),
         )
         return cls(situation, prediction, record.taken_at)
 

@@ -5,10 +5,11 @@ import sys
 import typer
 
 from wallgrasp.cli.doctor import doctor
+from wallgrasp.cli.evaluating import evaluate
 from wallgrasp.cli.frames import frame, predict
-from wallgrasp.cli.learning import evaluate, train
 from wallgrasp.cli.serving import serve
 from wallgrasp.cli.tokens import revoke, token, tokens
+from wallgrasp.cli.training import train
 
 app = typer.Typer(
     help="Pick up flat things too wide for the gripper by shovelling them against a wall.",

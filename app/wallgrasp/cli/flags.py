@@ -15,3 +15,6 @@ DataDir = Annotated[
 Weights = Annotated[
     Path | None, typer.Option(help="A safetensors file to use in place of the shipped weights.")
 ]
+Workers = Annotated[
+    int | None, typer.Option(min=1, help="Simulator processes.", show_default="one a core")
+]

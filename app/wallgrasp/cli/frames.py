@@ -1,5 +1,6 @@
 """wallgrasp predict and wallgrasp frame: working on files, with no server."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +32,9 @@ def predict(
     options: Annotated[
         str, typer.Option(help="As for POST /predict: JSON, or a file of it.", show_default=False)
     ] = "{}",
+    goal_depth: Annotated[
+        Path | None, typer.Option(help="For a poke: depth with the object where it is wanted.")
+    ] = None,
     heatmaps: Annotated[Path, typer.Option(help="The PNG to save.")] = Path("heatmaps.png"),
     weights: Weights = None,
     config: Config = None,
@@ -40,7 +44,7 @@ def predict(
     from wallgrasp.cell.snapshots import Snapshot
     from wallgrasp.geometry.site import Site
     from wallgrasp.perception.drawing import draw_heatmaps
-    from wallgrasp.perception.files import encode_png, load_frame
+    from wallgrasp.perception.files import encode_png, load_frame, read_goal
     from wallgrasp.policy.planner import Planner
     from wallgrasp.settings import load_settings
     from wallgrasp.wire.errors import InputError
@@ -57,9 +61,15 @@ def predict(
         loaded = load_frame(source, camera, color, camera_info)
         situation = Situation(loaded, Options(), Site(settings.tool, settings.pace))
 
+    if goal_depth:
+        situation = replace(situation, goal=read_goal({"goal_depth": goal_depth.read_bytes()}))
+
     # Thousands of numbers would bury the answer, and the picture shows them.
     changes = {"q_maps": False} | {name: getattr(asked, name) for name in asked.model_fields_set}
-    look = Look(Planner.load(settings.weights), situation.asking("options", **changes))
+    look = Look(
+        Planner.load(settings.weights, settings.poke_weights),
+        situation.asking("options", **changes),
+    )
     decision, prediction = look.decision, look.prediction
     sheet = draw_heatmaps(decision.scene.map.height_m, decision.q_maps, prediction)
     heatmaps.write_bytes(encode_png(sheet))

@@ -34,6 +34,7 @@ def serve(
 
     from wallgrasp.cli.storage import open_access, sole_use
     from wallgrasp.cli.wiring import open_guided_cell
+    from wallgrasp.web.access import OPERATOR
     from wallgrasp.web.app import create_app
     from wallgrasp.web.server import Server, listen
 
@@ -52,13 +53,14 @@ def serve(
         if settings.token:
             access.adopt_token(settings.token.get_secret_value())
             typer.echo("Sign in with the token in WALLGRASP_TOKEN.")
-        elif access.has_token():
+        elif access.has_operator():
             flags = shlex.join(
                 ["--data-dir", str(settings.data_dir.resolve()), "--port", str(port)]
             )
             typer.echo(f"If you have lost your sign-in, run: wallgrasp token {flags}")
         else:
-            typer.echo(f"Sign in (shown only once): {address}/#token={access.issue_token()}")
+            issued = access.issue_token(role=OPERATOR)
+            typer.echo(f"Sign in (shown only once): {address}/#token={issued}")
         app = create_app(cell, access, (settings.host, *settings.allowed_hosts), guide)
         Server(app, cell).run([listener])
 

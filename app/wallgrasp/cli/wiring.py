@@ -45,7 +45,10 @@ def _open_armless_rig(settings: Settings) -> AbstractContextManager[Rig]:
 
 @contextmanager
 def _open_cell(settings: Settings, rig: Rig) -> Iterator[Cell]:
-    planner, lifetime_s = Planner.load(settings.weights), settings.proposal_lifetime_s
+    planner, lifetime_s = (
+        Planner.load(settings.weights, settings.poke_weights),
+        settings.proposal_lifetime_s,
+    )
     archive = open_archive(settings.data_dir, settings.retention_mib)
     with (
         open_history(settings.data_dir) as history,

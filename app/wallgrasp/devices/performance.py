@@ -85,7 +85,9 @@ class _Performer:
             self.robot.activate(self.halt)
         elif isinstance(step, Shut):
             if self.robot.holds_object(self.halt):
-                raise RobotError("The fingers could not shut. Clear what is between them, then reset.")
+                raise RobotError(
+                    "The fingers could not shut. Clear what is between them, then reset."
+                )
         elif step.close:
             self._close(step.phase)
         elif not self.robot.grip(self.site.tool.opening_m, self.halt):

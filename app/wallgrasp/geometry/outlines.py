@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
+import cv2
 import numpy as np
-import shapely
 
 from wallgrasp.geometry.arrays import Outline, Vector
 
@@ -32,7 +32,8 @@ def turned(outline_m: Outline, yaw_rad: float) -> Outline:
 
 
 def centroid_m(outline_m: Outline) -> Vector:
-    return np.asarray(shapely.get_coordinates(shapely.centroid(shapely.polygons(outline_m)))[0])
+    moments = cv2.moments(outline_m.astype(np.float32))
+    return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
 
 
 def evened(outline_m: Outline, corners: int) -> Outline:

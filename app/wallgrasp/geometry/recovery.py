@@ -3,6 +3,7 @@
 The arm hides the scene, so there is no new look: every way out stays on paths that the guard has
 already swept. Until the object is being delivered, the tool retraces its own path, putting a held
 object back where it lay. After that the way back would lead into the object, so it goes on.
+A poke is retraced with the fingers shut, until it has begun to back off by itself.
 """
 
 from collections.abc import Sequence
@@ -50,8 +51,12 @@ class WayOut:
 def way_out(motion: Motion, legs: Sequence[Leg], pace: Pace) -> WayOut:
     """`legs` are all the steps of the Motion begun so far; the last is under way."""
     phases = {leg.step.phase for leg in legs}
-    if motion.start is not None or Phase.RELEASE in phases:
+    pokes = any(step.phase is Phase.POKE for step in motion.steps)
+    if motion.start is not None or Phase.RELEASE in phases or (pokes and Phase.BACK_OUT in phases):
         holding = empty = _onward(motion, legs)
+    elif pokes:
+        # Opening the fingers beside the object would sweep them into it.
+        holding = empty = tuple(_reversed(legs, pace))
     else:
         empty = _back(legs, pace, holding=False)
         delivering = Phase.SET_DOWN in phases

@@ -8,9 +8,10 @@ import numpy as np
 
 from wallgrasp.geometry.arrays import Field, Mask
 from wallgrasp.geometry.grid import MAP_GRID
+from wallgrasp.geometry.poke import Poke
 from wallgrasp.geometry.sag import STROKE_M, Action
 from wallgrasp.guard.bodies import footprint_m
-from wallgrasp.guard.pushing import swept_m
+from wallgrasp.guard.pushing import poked_over_m, swept_m
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import RAISED_M, HeightMap
 from wallgrasp.perception.scene import Scene
@@ -69,7 +70,10 @@ def _way(scene: Scene, target: Target, action: Action) -> Mask:
     """The ground under the tool's stroke, and from the target to the wall that it is pushed at."""
     landing_m, gap_m = footprint_m(action, scene.site.tool), scene.gap_m(action.direction)
     stroke_m = masks.hull(np.vstack([landing_m, landing_m + action.point_m - action.start_m]))
-    slide_m = swept_m(target, action, STROKE_M if math.isinf(gap_m) else gap_m + WALL_DEPTH_M)
+    if isinstance(action, Poke):
+        slide_m = poked_over_m(target, action)
+    else:
+        slide_m = swept_m(target, action, STROKE_M if math.isinf(gap_m) else gap_m + WALL_DEPTH_M)
     return masks.grown(masks.inside_any([stroke_m, slide_m]), MARGIN_M)
 
 

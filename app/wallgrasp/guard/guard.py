@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import shapely
 
 from wallgrasp.geometry.arrays import Transform, Vector
-from wallgrasp.geometry.motion import Grip, Motion, Phase, Push, Shift, Step, Travel
+from wallgrasp.geometry.motion import Grip, Motion, Phase, Push, Shift, Shut, Step, Travel
 from wallgrasp.geometry.poses import at_height, facing, shifted
 from wallgrasp.geometry.sag import Action
 from wallgrasp.guard import bodies
@@ -20,7 +19,7 @@ from wallgrasp.perception.target import Target
 
 ON_THE_WAY_IN = {Phase.APPROACH, Phase.DESCEND, Phase.TOUCH_DOWN}
 """Phases in which the target too is an obstacle."""
-AT_THE_TABLE = {Phase.DESCEND, Phase.TOUCH_DOWN, Phase.SHOVEL, Phase.CLOSE, Phase.LIFT}
+AT_THE_TABLE = {Phase.DESCEND, Phase.TOUCH_DOWN, Phase.SHOVEL, Phase.POKE, Phase.CLOSE, Phase.LIFT}
 """Phases that no taught station vouches for, so they must stay over the map."""
 
 
@@ -96,6 +95,10 @@ class Guard:
         _sweep(self.obstacles, "the tool", open_m, step.phase, here, here.pose)
         if not step.close:
             return replace(here, closed=False, loaded=False)
+        if isinstance(step, Shut):
+            shut_m = bodies.tool_points(tool, 0.0)
+            _sweep(self.obstacles, "the tool", shut_m, step.phase, here, here.pose)
+            return replace(here, closed=True)
         fingers_m, retreat_m = bodies.closing_points(tool)
         _sweep(self.obstacles, "a finger", fingers_m, step.phase, here, here.pose)
         # The fingers may grip at any stage of the retreat, which runs back along the push.
@@ -145,7 +148,9 @@ def _sweep(
             f"({hit_m[0]:.2f}, {hit_m[1]:.2f}) m during '{phase}'"
         )
     # The map holds only its own part of a zone, and the way to the stations leaves the map.
-    if vouched_for and (zones_m := obstacles.scene.site.keep_out_m):
+    if vouched_for and obstacles.beyond_the_map:
         ground = ground_covered(points_m, here.pose, end, here.slack_m)
-        if shapely.dwithin([*map(shapely.Polygon, zones_m)], ground, SIDE_MARGIN_M).any():
-            raise _RefusalError(f"{what} would meet a keep-out zone during '{phase}'")
+        lowest_m = min((points_m @ pose[2, :3]).min() + pose[2, 3] for pose in (here.pose, end))
+        for name, zone, top_m in obstacles.beyond_the_map:
+            if lowest_m + min(here.slack_m[2], 0) < top_m and zone.dwithin(ground, SIDE_MARGIN_M):
+                raise _RefusalError(f"{what} would meet {name} during '{phase}'")

@@ -1,12 +1,15 @@
 """A Scene as the heights that the tool must stay above."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
+import shapely
 
 from wallgrasp.geometry.arrays import Field, Mask, Vector
-from wallgrasp.geometry.grid import MAP_GRID
+from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import RAISED_M
 from wallgrasp.perception.scene import Scene
@@ -35,6 +38,20 @@ class Obstacles:
     """Where something other than the target stands, or could."""
     without_target_m: Field
     with_target_m: Field
+
+    @cached_property
+    def beyond_the_map(self) -> list[tuple[str, shapely.Geometry, float]]:
+        """The parts of zones and fixtures that the fields cannot hold: name, ground and top."""
+        site, low_m, high_m = self.scene.site, MAP_GRID.origin_m, WORKSPACE_M - MAP_GRID.origin_m
+        declared = [("a keep-out zone", outline_m, math.inf) for outline_m in site.keep_out_m]
+        declared += [
+            ("a fixture", fixture.outline_m, fixture.height_m + TOP_MARGIN_M)
+            for fixture in site.fixtures or ()
+        ]
+        # Less the margin, which a zone just on the map lends to the space just off it.
+        mapped = shapely.box(low_m, low_m, high_m, high_m).buffer(-SIDE_MARGIN_M)
+        parts = ((name, shapely.Polygon(each) - mapped, top_m) for name, each, top_m in declared)
+        return [part for part in parts if not part[1].is_empty]
 
     def name(self, at_m: Vector, target_counts: bool) -> str:
         """What makes the field high at a point, in an operator's words."""

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from wallgrasp.geometry.arrays import Outline
+from wallgrasp.geometry.arrays import Outline, Vector
 from wallgrasp.geometry.grid import WORKSPACE_M
+from wallgrasp.geometry.outlines import turned
+from wallgrasp.geometry.poke import Poke
 from wallgrasp.geometry.sag import STROKE_M, Action
 from wallgrasp.guard.obstacles import SIDE_MARGIN_M, Obstacles
 from wallgrasp.perception import masks
@@ -16,6 +18,7 @@ EDGE_MARGIN_M = 0.03
 """The target's centre stays this far from the table's edge."""
 REACH_M = 0.03
 """With its centre further than this outside the workspace, no action gets a good hold on it."""
+OUT_OF_REACH = "the target would be pushed out of reach"
 
 
 def swept_m(target: Target, action: Action, distance_m: float) -> Outline:
@@ -25,7 +28,13 @@ def swept_m(target: Target, action: Action, distance_m: float) -> Outline:
     )
 
 
+def is_in_reach(centre_m: Vector) -> bool:
+    return bool(np.abs(centre_m - WORKSPACE_M / 2).max() <= WORKSPACE_M / 2 + REACH_M)
+
+
 def push_objection(obstacles: Obstacles, target: Target, action: Action) -> str | None:
+    if isinstance(action, Poke):
+        return _poke_objection(obstacles, target, action)
     scene, direction = obstacles.scene, action.direction
     if not masks.covers(target.mask, action.point_m):
         return "the action point is not on the target"
@@ -34,14 +43,10 @@ def push_objection(obstacles: Obstacles, target: Target, action: Action) -> str 
     distance_m = min(pushed_m, gap_m + SLIP_M)
     centre_m = target.centre_m + min(pushed_m, gap_m) * direction
 
-    if scene.site.keep_out_m:
-        path = masks.grown(masks.inside(swept_m(target, action, distance_m)), SIDE_MARGIN_M)
-        if (path & obstacles.keep_out).any():
-            return "the target would be pushed into a keep-out zone"
-    if scene.map.void.any() and masks.covers(masks.grown(scene.map.void, EDGE_MARGIN_M), centre_m):
-        return "the target would be pushed off the table"
-    if gap_m > pushed_m and np.abs(centre_m - WORKSPACE_M / 2).max() > WORKSPACE_M / 2 + REACH_M:
-        return "the target would be pushed out of reach"
+    if objection := _straying(obstacles, swept_m(target, action, distance_m), centre_m):
+        return objection
+    if gap_m > pushed_m and not is_in_reach(centre_m):
+        return OUT_OF_REACH
     if scene.site.fixtures is not None:
         listed = masks.grown(
             masks.inside_any(fixture.outline_m for fixture in scene.site.fixtures), SLIP_M
@@ -49,4 +54,40 @@ def push_objection(obstacles: Obstacles, target: Target, action: Action) -> str 
         unlisted = obstacles.others & (scene.map.raised | scene.standing) & ~listed
         if scene.gap_m(direction, masks.points_m(unlisted)) < min(pushed_m, gap_m):
             return "the target would be pushed against something that is not a listed fixture"
+    return None
+
+
+def poked_over_m(target: Target, poke: Poke) -> Outline:
+    """The ground that the target may cover, swinging about the fingers either way as it goes."""
+    x, y = poke.direction
+    lever = abs((target.centre_m - poke.touch_m) @ (-y, x)) / target.radius_m
+    swing_rad, arms_m = (
+        poke.push_m / target.radius_m * (0.3 + lever),
+        target.outline_m - poke.touch_m,
+    )
+    ends_m = [turned(arms_m, share * swing_rad) + poke.point_m for share in (-1, -0.5, 0, 0.5, 1)]
+    return masks.hull(np.vstack([target.outline_m, *ends_m]))
+
+
+def _poke_objection(obstacles: Obstacles, target: Target, poke: Poke) -> str | None:
+    scene, centre_m = obstacles.scene, target.centre_m + poke.push_m * poke.direction
+    if objection := _straying(obstacles, poked_over_m(target, poke), centre_m):
+        return objection
+    if not is_in_reach(centre_m) and is_in_reach(target.centre_m):
+        return OUT_OF_REACH
+    things_m = masks.points_m(obstacles.others & (scene.map.raised | scene.standing))
+    if scene.gap_m(poke.direction, scene.in_lane(poke.direction, things_m)) < poke.push_m:
+        return "the target would be pushed into an obstacle"
+    return None
+
+
+def _straying(obstacles: Obstacles, ground_m: Outline, centre_m: Vector) -> str | None:
+    scene = obstacles.scene
+    if (
+        scene.site.keep_out_m
+        and (masks.grown(masks.inside(ground_m), SIDE_MARGIN_M) & obstacles.keep_out).any()
+    ):
+        return "the target would be pushed into a keep-out zone"
+    if scene.map.void.any() and masks.covers(masks.grown(scene.map.void, EDGE_MARGIN_M), centre_m):
+        return "the target would be pushed off the table"
     return None

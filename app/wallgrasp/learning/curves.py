@@ -25,6 +25,13 @@ class Point:
     lenient: float = math.nan
     actions_per_grasp: float = math.nan
 
+    @property
+    def told(self) -> str:
+        return (
+            f"{self.actions_tried:,} actions, {self.updates:,} updates, "
+            f"error of Q {self.q_error:.3f}, strict success {self.strict:.0%}"
+        )
+
 
 _PANELS = {
     "strict": "Strict success",

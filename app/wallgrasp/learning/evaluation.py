@@ -28,6 +28,7 @@ CHANCE_BINS = 5
 class Conditions:
     use_color: bool = True
     guarded: bool = True
+    may_poke: bool = False
     excusing: bool = False
     """Whether to search each refused scene for a solution, and excuse it if there is none."""
     tool: Tool = field(default_factory=Tool)
@@ -114,7 +115,9 @@ def _player(policy: str | Path, conditions: Conditions) -> Player:
     if isinstance(policy, str):
         return BASELINES[policy]
     if conditions.guarded:
-        return planner_player(Planner.load(policy), use_color=conditions.use_color)
+        return planner_player(
+            Planner.load(policy), use_color=conditions.use_color, may_poke=conditions.may_poke
+        )
     if not isinstance(network := load_weights(policy), DenseNetwork):
         raise InputError("only the compact and the paper's network can be played without the guard")
     return greedy_player(network.frozen(), use_color=conditions.use_color)
@@ -134,14 +137,14 @@ def summarise(played: Sequence[Trial]) -> Summary:
         )
     return Summary(
         scenes=len(played),
-        lenient=_share(grasped.tolist()),
-        strict=_share((grasped & (collisions == 0)).tolist()),
+        lenient=share_of(grasped.tolist()),
+        strict=share_of((grasped & (collisions == 0)).tolist()),
         actions_per_grasp=per_grasp,
-        collided=_share((collisions > 0).tolist()),
+        collided=share_of((collisions > 0).tolist()),
         collisions=int(collisions.sum()),
         refusals=sum(trial.refusal is not None for trial in played),
         excused=sum(trial.excused for trial in played),
-        untouched=_share([trial.actions == 0 for trial in played]),
+        untouched=share_of([trial.actions == 0 for trial in played]),
         peak_force_n=max(trial.peak_force_n for trial in trials),
         chance_error=_chance_error(trials),
     )
@@ -161,6 +164,6 @@ def _chance_error(trials: Sequence[Trial]) -> float | None:
     return float(np.abs(np.bincount(bins, stated - observed)).sum() / len(stated))
 
 
-def _share(outcomes: Sequence[bool]) -> Estimate:
+def share_of(outcomes: Sequence[bool]) -> Estimate:
     interval = binomtest(sum(outcomes), len(outcomes)).proportion_ci(method="wilson")
     return Estimate(sum(outcomes) / len(outcomes), float(interval.low), float(interval.high))

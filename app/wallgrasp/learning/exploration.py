@@ -15,11 +15,12 @@ from wallgrasp.learning.experience import ACTIONS
 from wallgrasp.perception.heightmap import HeightMap
 from wallgrasp.perception.scene import Scene
 from wallgrasp.policy.dense import DenseNetwork
-from wallgrasp.policy.grasp import MAX_REFUSALS, action_at, outright_refusal
+from wallgrasp.policy.grasp import action_at, outright_refusal
 from wallgrasp.policy.guided import GuidedNetwork
 from wallgrasp.policy.landing import has_room_to_land
 from wallgrasp.policy.measures import measure
 from wallgrasp.policy.targets import find_targets
+from wallgrasp.policy.vetting import MAX_REFUSALS
 from wallgrasp.policy.view import View
 
 TEMPERATURES = (0.01, 0.03, 0.1, 0.3, 0.1, 10.0)

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
 from wallgrasp.learning.augmentation import Symmetry, recoloured
-from wallgrasp.learning.learner import Errors, Learner
+from wallgrasp.learning.learner import Errors, QLearner
 from wallgrasp.policy.guided import GuidedNetwork
 
 MARK_WEIGHTS = (12.0, 4.0)
@@ -18,7 +18,7 @@ JITTER = 0.15
 """Noise added to each measure, as a share of its spread, or the scorer learns actions by heart."""
 
 
-class GuidedLearner(Learner[GuidedNetwork]):
+class GuidedLearner(QLearner[GuidedNetwork]):
     def _loss(self) -> tuple[Tensor, Errors]:
         mark_loss = self._mark_loss()
         action_loss, q_error = self._action_loss()

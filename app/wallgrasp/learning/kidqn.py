@@ -7,7 +7,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from wallgrasp.geometry.grid import WORKSPACE_M
 from wallgrasp.learning.augmentation import Symmetry, recoloured
 from wallgrasp.learning.experience import NONE
-from wallgrasp.learning.learner import Errors, Learner
+from wallgrasp.learning.learner import Errors, QLearner
 from wallgrasp.learning.methods import Method
 from wallgrasp.policy.dense import DenseNetwork
 from wallgrasp.policy.turning import Turns
@@ -37,7 +37,7 @@ def _with_tried(maps: Tensor, cells: Tensor, values: Tensor) -> Tensor:
     return flat.scatter(1, cells % flat.shape[1], values)[:, :-1].view_as(maps)
 
 
-class DenseLearner(Learner[DenseNetwork]):
+class DenseLearner(QLearner[DenseNetwork]):
     _target: DenseNetwork | None = None
 
     def _loss(self) -> tuple[Tensor, Errors]:

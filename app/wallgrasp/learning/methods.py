@@ -14,3 +14,8 @@ class Method(StrEnum):
     """The object's mask holds Q at zero off it."""
     DQN = "dqn"
     """The same without the mask."""
+
+
+class Skill(StrEnum):
+    GRASP = "grasp"
+    POKE = "poke"

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.paper import PaperNetwork
 
 WEIGHT_DECAY = 0.03
@@ -38,13 +39,16 @@ class Muon:
     """
 
     def __init__(self, network: nn.Module) -> None:
-        self._network = network
+        self._network, matrix_decay = (
+            network,
+            MATRIX_DECAY if isinstance(network, QNetwork) else WEIGHT_DECAY,
+        )
         self._filters = [p for p in network.parameters() if p.ndim == 4]
         self._momenta = [torch.zeros_like(filters) for filters in self._filters]
         rest = [p for p in network.parameters() if p.ndim != 4]
         groups = [
             {"params": [p for p in rest if p.ndim != 2], "weight_decay": WEIGHT_DECAY},
-            {"params": [p for p in rest if p.ndim == 2], "weight_decay": MATRIX_DECAY},
+            {"params": [p for p in rest if p.ndim == 2], "weight_decay": matrix_decay},
         ]
         self._adam = torch.optim.AdamW(groups, fused=True)
 

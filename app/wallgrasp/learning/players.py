@@ -34,11 +34,11 @@ Player = Callable[[Episode], Iterator[Turn | str]]
 """Gives an episode's next turn whenever it is asked, or the reason for taking none."""
 
 
-def planner_player(planner: Planner, *, use_color: bool = True) -> Player:
+def planner_player(planner: Planner, *, use_color: bool = True, may_poke: bool = False) -> Player:
     """Sees only the camera's frame, and acts through the guard."""
 
     def play(episode: Episode) -> Iterator[Turn | str]:
-        options = Options(angles_deg=episode.world.layout.angles_deg)
+        options = Options(angles_deg=episode.world.layout.angles_deg, may_poke=may_poke)
         attempts: list[Attempt] = []
         while True:
             frame = _picture(episode, use_color)
@@ -49,7 +49,7 @@ def planner_player(planner: Planner, *, use_color: bool = True) -> Player:
                 break
             best = decision.choices[0]
             yield Turn(best.action, best.motion, best.grasp_chance)
-            attempts.append(decision.attempt())
+            attempts += decision.attempts()
         yield f"{decision.status}: {decision.reason}"
 
     return play

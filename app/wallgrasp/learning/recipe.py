@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wallgrasp.learning.methods import Method, Network
-from wallgrasp.sim.suites import lay_out
+from wallgrasp.sim.suites import TRAINING_SEEDS, lay_out
 from wallgrasp.wire.errors import InputError
 
 DISCOUNTS = {Network.GUIDED: 0.8, Network.COMPACT: 0.7, Network.PAPER: 0.95}
@@ -13,6 +13,7 @@ DISCOUNTS = {Network.GUIDED: 0.8, Network.COMPACT: 0.7, Network.PAPER: 0.95}
 PAPER_LEARNING_RATE = 1e-4
 PEAK_LEARNING_RATE = 3e-3
 WARM_UP_UPDATES = 100
+SEEDS_A_RUN = 2**40
 MIX = {
     "low": 0.12,
     "tall": 0.04,
@@ -65,13 +66,17 @@ class Recipe:
         return {"seed": self.seed, "suites": self.suites, "start": start, **names}
 
     def learning_rate(self, updates: int, elapsed_s: float) -> float:
-        """A short warm-up, then half a cosine down to zero at the end of the time allowed."""
         if self.network is Network.PAPER:
             return PAPER_LEARNING_RATE
-        done = min(elapsed_s / (60 * self.minutes), 1)
-        return (
-            PEAK_LEARNING_RATE
-            * min((updates + 1) / WARM_UP_UPDATES, 1)
-            * (1 + math.cos(math.pi * done))
-            / 2
-        )
+        return cosine_rate(updates, elapsed_s / (60 * self.minutes))
+
+
+def cosine_rate(updates: int, done: float) -> float:
+    """A short warm-up, then half a cosine down to zero as the share of the time done reaches 1."""
+    warmth = min((updates + 1) / WARM_UP_UPDATES, 1)
+    return PEAK_LEARNING_RATE * warmth * (1 + math.cos(math.pi * min(done, 1))) / 2
+
+
+def first_seed(run_seed: int) -> int:
+    """Of the scenes that a run trains on."""
+    return TRAINING_SEEDS.start + run_seed * SEEDS_A_RUN

@@ -6,7 +6,7 @@ import safetensors.torch
 
 from wallgrasp.learning.guided import GuidedLearner
 from wallgrasp.learning.kidqn import DenseLearner
-from wallgrasp.learning.learner import Learner
+from wallgrasp.learning.learner import QLearner
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.replay import Replay
 from wallgrasp.policy.dense import DenseNetwork
@@ -37,7 +37,7 @@ def first_network(recipe: Recipe) -> QNetwork:
     return network
 
 
-def learner_of(network: QNetwork, replay: Replay, recipe: Recipe) -> Learner[Any]:
+def learner_of(network: QNetwork, replay: Replay, recipe: Recipe) -> QLearner[Any]:
     if isinstance(network, DenseNetwork):
         return DenseLearner(network, replay, recipe)
     assert isinstance(network, GuidedNetwork)

@@ -14,21 +14,20 @@ from threading import Event
 import safetensors.torch
 import torch
 
+from wallgrasp.learning.checkpoints import load_checkpoint, save_checkpoint
 from wallgrasp.learning.collection import SEEDS_A_SCENE, collect
 from wallgrasp.learning.curves import Point, write_curves
 from wallgrasp.learning.evaluation import Conditions, play_all, summarise
 from wallgrasp.learning.experience import NONE, Experience
-from wallgrasp.learning.recipe import Recipe
+from wallgrasp.learning.recipe import Recipe, first_seed
 from wallgrasp.learning.replay import Replay
 from wallgrasp.learning.start import first_network, learner_of
-from wallgrasp.learning.workers import working
+from wallgrasp.learning.workers import Report, working
 from wallgrasp.policy.weights import NETWORKS, save_weights
-from wallgrasp.sim.suites import TRAINING_SEEDS, VALIDATION_SEEDS
+from wallgrasp.sim.suites import VALIDATION_SEEDS
 from wallgrasp.wire.errors import InputError
 
-CHECKPOINT_VERSION = 1
 SCENES_A_JOB = 4
-SEEDS_A_RUN = 2**40
 MAX_REUSE = 60
 """The learner waits for the workers once it has drawn each state this often on average."""
 SAVE_EVERY_S = 10
@@ -48,7 +47,7 @@ class Training:
         self._checkpoint, self._shard_folder = folder / "checkpoint.pt", folder / "experience"
         self._points: list[Point] = []
         self._shards: deque[tuple[Path, int]] = deque()
-        self._next_seed = TRAINING_SEEDS.start + recipe.seed * SEEDS_A_RUN
+        self._next_seed = first_seed(recipe.seed)
         self._validations: deque[Point] = deque()
         self._greedy_grasps: deque[bool] = deque(maxlen=100)
 
@@ -63,7 +62,7 @@ class Training:
         elif self.weights.exists():
             raise InputError(f"{folder} holds weights but no checkpoint; train into another folder")
 
-    def run(self, workers: int, stop: Event, on_progress: Callable[[Point], None]) -> None:
+    def run(self, workers: int, stop: Event, report: Report) -> None:
         """Train until the recipe's time is used or `stop` is set, and save."""
         recipe, learner = self.recipe, self._learner
         saved_s, started_s = time.monotonic(), time.monotonic() - 60 * self.now.minutes
@@ -92,11 +91,11 @@ class Training:
                 elif time.monotonic() > saved_s + SAVE_EVERY_S:
                     saved_s = time.monotonic()
                     self._save()
-                on_progress(self.now)
+                report(self.now.minutes / recipe.minutes, self.now.told)
             self._save()
         if not stop.is_set() and (not self._points or self._points[-1].minutes < self.now.minutes):
             self._receive(self._validation(self.now)())
-            on_progress(self.now)
+            report(self.now.minutes / recipe.minutes, self.now.told)
         self._save()
 
     def _curve_step(self, point: Point) -> int:
@@ -144,37 +143,20 @@ class Training:
         return experience
 
     def _save(self) -> None:
-        checkpoint = {
-            "version": CHECKPOINT_VERSION,
-            "recipe": self.recipe.identity,
-            "network": self._learner.network.state_dict(),
-            "average": self._learner.average.state_dict(),
-            "optimiser": self._learner.optimiser.state_dict(),
+        progress = {
             "next_seed": self._next_seed,
             "now": asdict(self.now),
             "points": [asdict(point) for point in self._points],
         }
-        draft = self._checkpoint.with_suffix(".draft")
-        torch.save(checkpoint, draft)
-        draft.replace(self._checkpoint)
+        save_checkpoint(
+            self._checkpoint, self.recipe.identity, self._learner.state_dict() | progress
+        )
         save_weights(self._learner.average, self.weights)
 
     def _resume(self, device: torch.device) -> None:
-        checkpoint = torch.load(self._checkpoint, map_location=device)
-        if checkpoint["version"] != CHECKPOINT_VERSION:
-            raise InputError(
-                f"{self._checkpoint} has version {checkpoint['version']}, not {CHECKPOINT_VERSION}"
-            )
-        for name, value in self.recipe.identity.items():
-            if (was := checkpoint["recipe"][name]) != value:
-                raise InputError(
-                    f"{self.folder} holds a run with {name} {was}; train into another folder"
-                )
-        self._learner.network.load_state_dict(checkpoint["network"])
-        self._learner.average.load_state_dict(checkpoint["average"])
-        self._learner.optimiser.load_state_dict(checkpoint["optimiser"])
-        self.now = Point(**checkpoint["now"])
-        self._learner.updates, self._next_seed = self.now.updates, checkpoint["next_seed"]
+        checkpoint = load_checkpoint(self._checkpoint, self.recipe.identity, device)
+        self.now, self._next_seed = Point(**checkpoint["now"]), checkpoint["next_seed"]
+        self._learner.load_state_dict(checkpoint | {"updates": self.now.updates})
         self._points = [Point(**point) for point in checkpoint["points"]]
         for shard in sorted(
             self._shard_folder.glob("*.safetensors"), key=lambda path: int(path.stem)

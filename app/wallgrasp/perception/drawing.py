@@ -29,6 +29,7 @@ Color = tuple[int, int, int]
 WHITE: Color = (255, 255, 255)
 INK: Color = (14, 17, 22)
 PALE: Color = (200, 208, 218)
+GOAL: Color = (62, 207, 142)
 ACTION: Color = (255, 106, 61)
 """Outside the scale's hues, and outlined so that it does not depend on hue at all."""
 
@@ -43,10 +44,18 @@ def scale_colors(count: int) -> list[str]:
     return [f"#{bytes(color).hex()}" for color in _colored(np.linspace(0, 1, count))]
 
 
-def draw_heatmaps(height_m: Field, q_maps: Field, prediction: Prediction) -> Rgb:
-    """Every direction's heatmap on one sheet, with titles and the scale."""
+def draw_heatmaps(height_m: Field, q_maps: Field | None, prediction: Prediction) -> Rgb:
+    """Every direction's heatmap on one sheet, with titles and the scale; or a poke and its goal."""
     middle = slice((RELIEF_PX - SIDE_PX) // 2, (RELIEF_PX + SIDE_PX) // 2)
     ground = np.dstack([relief(height_m)[middle, middle]] * 3)
+    if q_maps is None:
+        for shape, color in ((prediction.goal, GOAL), (prediction.target, WHITE)):
+            if shape:
+                _outline(ground, _from_above(shape.outline_m), color, 2)
+        if poke := prediction.action:
+            _stroke(ground, *_from_above([poke.start_m, (poke.x_m, poke.y_m)]))
+        return ground
+
     columns = min(len(q_maps), SHEET_COLUMNS)
     rows, row_px = math.ceil(len(q_maps) / columns), BAND_PX + SIDE_PX
     sheet = np.full((rows * row_px + 2 * BAND_PX, columns * SIDE_PX, 3), INK, np.uint8)

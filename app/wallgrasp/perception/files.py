@@ -8,7 +8,7 @@ import numpy as np
 
 from wallgrasp.geometry.arrays import Grey, Rgb
 from wallgrasp.perception.decoding import read_color, read_depth
-from wallgrasp.perception.frame import Frame, require_size
+from wallgrasp.perception.frame import Frame, GoalPicture, require_size
 from wallgrasp.perception.levelling import fit_pose
 from wallgrasp.wire.camera import CameraSpec, Intrinsics, UploadedCamera
 from wallgrasp.wire.camera_info import read_camera_info
@@ -36,6 +36,19 @@ def read_frame(parts: Mapping[str, bytes]) -> Frame:
         intrinsics=lens, depth_scale_m=scale_m, camera_to_workspace=pose.round(POSE_PLACES).tolist()
     )
     return Frame(depth, camera, color)
+
+
+def read_goal(parts: Mapping[str, bytes]) -> GoalPicture | None:
+    """From `goal_depth` and perhaps `goal_color`; None if there is neither."""
+    if "goal_depth" not in parts:
+        if "goal_color" in parts:
+            raise InputError("goal_color needs goal_depth with it")
+        return None
+    try:
+        color = read_color(parts["goal_color"]) if "goal_color" in parts else None
+        return GoalPicture(read_depth(parts["goal_depth"]), color)
+    except InputError as error:
+        raise InputError(f"the goal's {error}") from None
 
 
 def _intrinsics(camera: UploadedCamera, camera_info: bytes | None) -> Intrinsics:

@@ -68,3 +68,14 @@ def as_rgb(color: NDArray[Any]) -> Rgb:
             f"{color.shape}"
         )
     return channels.repeat(3, axis=2) if channels.shape[2] == 1 else channels[..., :3]
+
+
+@dataclass(frozen=True, eq=False)
+class GoalPicture:
+    """How the table should look, through the camera of the frame that it goes with."""
+
+    depth: NDArray[Any]
+    color: Rgb | None = None
+
+    def seen_by(self, camera: CameraSpec) -> Frame:
+        return Frame(self.depth, camera, self.color)

@@ -53,12 +53,12 @@ class Scene:
     def gap_m(self, direction: Vector, cells_m: Points | None = None) -> float:
         """How far the target can slide before it meets a wall, or other cells. May be infinite."""
         return self._first_met(
-            direction, self._walls_across(direction) if cells_m is None else cells_m
+            direction, self.in_lane(direction, self.walls_m) if cells_m is None else cells_m
         )[0]
 
     def wall_ahead(self, direction: Vector) -> Wall | None:
         """The wall that the target would meet if it slid along a direction."""
-        across_m = self._walls_across(direction)
+        across_m = self.in_lane(direction, self.walls_m)
         gap_m, cell = self._first_met(direction, across_m)
         if math.isinf(gap_m):
             return None
@@ -100,14 +100,14 @@ class Scene:
         line_m = self.target.centre_m + np.outer((0, distance_m), direction)
         return bool((masks.inside(line_m) & self.map.void).any())
 
-    def _walls_across(self, direction: Vector) -> Points:
-        """The wall cells well inside the target's lane: one that it slides along holds nothing."""
+    def in_lane(self, direction: Vector, cells_m: Points) -> Points:
+        """The cells well inside the target's lane: a wall that it slides along holds nothing."""
         if self.target is None:
-            return self.walls_m
+            return cells_m
         left = np.array([-direction[1], direction[0]])
-        lane_m, aside_m = self.target.outline_m @ left, self.walls_m @ left
+        lane_m, aside_m = self.target.outline_m @ left, cells_m @ left
         inside = (aside_m > lane_m.min() + EDGE_ERROR_M) & (aside_m < lane_m.max() - EDGE_ERROR_M)
-        return self.walls_m.compress(inside, axis=0)
+        return cells_m.compress(inside, axis=0)
 
     def _first_met(self, direction: Vector, cells_m: Points) -> tuple[float, int]:
         """The distance to the first few of the cells in the target's way, and one's index."""

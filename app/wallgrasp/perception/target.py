@@ -112,13 +112,15 @@ def _top_surface(height_m: Field, core: Mask, tolerance_m: float) -> Field:
     return plane.over(x_m, y_m)
 
 
+def shadow_of(outline_m: Outline, height_m: float, camera_m: Vector) -> Mask:
+    """The table that a slab covers or hides."""
+    stretch = camera_m[2] / max(camera_m[2] - height_m, 0.02)
+    cast_m = camera_m[:2] + (outline_m - camera_m[:2]) * stretch
+    return masks.inside(masks.hull(np.vstack([outline_m, cast_m])))
+
+
 def _belongings(chart: HeightMap, outline_m: Outline, mask: Mask, ceiling_m: float) -> Mask:
     """Raised cells along the target's edge, and unseen ones that nothing taller accounts for."""
-    camera_m = chart.camera_m
-    stretch = camera_m[2] / max(camera_m[2] - ceiling_m, 0.02)
-    cast_m = camera_m[:2] + (outline_m - camera_m[:2]) * stretch
-    shadow = masks.grown(
-        masks.inside(masks.hull(np.vstack([outline_m, cast_m]))), 1.5 * EDGE_ERROR_M
-    )
+    shadow = masks.grown(shadow_of(outline_m, ceiling_m, chart.camera_m), 1.5 * EDGE_ERROR_M)
     edge = masks.grown(mask, EDGE_ERROR_M) & chart.raised & (chart.height_m < ceiling_m)
     return edge | (shadow & chart.unknown & (chart.hidden_m <= ceiling_m))

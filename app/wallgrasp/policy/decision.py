@@ -1,10 +1,13 @@
 """What the planner made of one frame."""
 
+import math
 from dataclasses import dataclass
-from typing import cast
+from typing import Literal, NamedTuple
 
-from wallgrasp.geometry.arrays import Field
+from wallgrasp.geometry.arrays import Field, Outline
 from wallgrasp.geometry.motion import Motion
+from wallgrasp.geometry.outlines import Displacement
+from wallgrasp.geometry.poke import Poke
 from wallgrasp.geometry.sag import Action
 from wallgrasp.guard.bodies import footprint_m
 from wallgrasp.perception.scene import Scene
@@ -12,6 +15,7 @@ from wallgrasp.policy.attempts import Attempt
 from wallgrasp.wire.camera import CameraSpec
 from wallgrasp.wire.options import Options
 from wallgrasp.wire.prediction import (
+    GoalShape,
     Prediction,
     RejectedAction,
     SafeAction,
@@ -27,12 +31,31 @@ class Choice:
     """A scored action and its Motion."""
 
     action: Action
-    angle_index: int
+    angle_deg: float
     q: float
-    grasp_chance: float
-    expects_grasp: bool
-    """Whether it is meant as a shovel, however often one has missed."""
     motion: Motion
+    grasp_chance: float = 0.0
+    expects_grasp: bool = False
+    """Whether it is meant as a shovel, however often one has missed."""
+    expected_m: Outline | None = None
+    """Where a poke should leave the target."""
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    outline_m: Outline
+    displacement: Displacement
+    """What takes the target there."""
+    to_grasp: bool = False
+    """Whether it is only a place at which the target could be grasped."""
+
+    def describe(self) -> GoalShape:
+        return GoalShape(
+            outline_m=self.outline_m.round(4).tolist(),
+            distance_m=round(self.displacement.distance_m, 4),
+            turn_deg=round(math.degrees(self.displacement.turn_rad), 1),
+            to_grasp=self.to_grasp,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,17 +66,41 @@ class Verdict:
     choices: tuple[Choice, ...] = ()
     """The actions that the guard passed, best first."""
     rejected: tuple[tuple[Choice, str], ...] = ()
+    goal: Goal | None = None
+
+
+class Outcome(NamedTuple):
+    """What could be done with one object."""
+
+    verdict: Verdict
+    scene: Scene
+    q_maps: Field | None
+    """None for a poke."""
+
+    @property
+    def skill(self) -> Literal["grasp", "poke"]:
+        return "poke" if self.q_maps is None else "grasp"
 
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    verdict: Verdict
-    scene: Scene
+    outcome: Outcome
     camera: CameraSpec
     options: Options
-    q_maps: Field
     model: str
     timings_ms: dict[str, float]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.outcome.verdict
+
+    @property
+    def scene(self) -> Scene:
+        return self.outcome.scene
+
+    @property
+    def q_maps(self) -> Field | None:
+        return self.outcome.q_maps
 
     @property
     def status(self) -> Status:
@@ -72,23 +119,22 @@ class Decision:
         return self.verdict.choices
 
     @property
-    def angles_deg(self) -> tuple[float, ...]:
-        return self.options.angles_deg
+    def q_table(self) -> list[list[list[float]]] | None:
+        return None if self.q_maps is None else self.q_maps.astype(float).round(3).tolist()
 
-    @property
-    def q_table(self) -> list[list[list[float]]]:
-        return cast(list[list[list[float]]], self.q_maps.astype(float).round(3).tolist())
-
-    def attempt(self) -> Attempt:
+    def attempts(self) -> list[Attempt]:
         """What later decisions should be told, once the best choice has run without grasping."""
         assert self.scene.target is not None, "a choice has a target"
         best = self.choices[0]
-        return Attempt(best.action, self.scene.target.outline_m, best.expects_grasp)
+        made = Attempt(best.action, self.scene.target.outline_m, best.expects_grasp)
+        # A short poke leaves its object about where it was, and is not for that a failure.
+        return [] if isinstance(best.action, Poke) else [made]
 
     def prediction(self) -> Prediction:
         safe, target = [self._safe(choice) for choice in self.choices], self.scene.target
         return Prediction(
             status=self.status,
+            skill=self.outcome.skill,
             reason=self.reason,
             action=safe[0] if safe else None,
             alternatives=safe[1:],
@@ -100,7 +146,8 @@ class Decision:
             and TargetShape(
                 outline_m=target.outline_m.round(4).tolist(), height_m=round(target.height_m, 4)
             ),
-            angles_deg=list(self.angles_deg),
+            goal=goal.describe() if (goal := self.verdict.goal) else None,
+            angles_deg=list(self.options.angles_deg),
             q_maps=self.q_table if self.options.q_maps else None,
             camera=self.camera,
             model=self.model,
@@ -108,7 +155,9 @@ class Decision:
         )
 
     def _intent(self, choice: Choice) -> str:
-        towards = f"towards {self.angles_deg[choice.angle_index]:g}°"
+        if isinstance(poke := choice.action, Poke) and (goal := self.verdict.goal):
+            return _poke_intent(poke, goal)
+        towards = f"towards {choice.angle_deg:g}°"
         if (wall := self.scene.wall_ahead(choice.action.direction)) is None:
             return f"Push the object {towards}, to line it up with a wall."
         x_m, y_m = wall.contact_m
@@ -125,12 +174,13 @@ class Decision:
         return {
             "x_m": round(choice.action.x_m, 4),
             "y_m": round(choice.action.y_m, 4),
-            "angle_deg": self.angles_deg[choice.angle_index],
+            "angle_deg": choice.angle_deg,
             "q": round(choice.q, 3),
         }
 
     def _safe(self, choice: Choice) -> SafeAction:
-        wall = self.scene.wall_ahead(choice.action.direction)
+        expected_m = choice.expected_m
+        wall = self.scene.wall_ahead(choice.action.direction) if expected_m is None else None
         return SafeAction(
             **self._scored(choice),
             expect="grasp" if choice.expects_grasp else "push",
@@ -145,5 +195,18 @@ class Decision:
             ),
             start_m=choice.action.start_m.round(4).tolist(),
             footprint_m=footprint_m(choice.action, self.scene.site.tool).round(4).tolist(),
+            expected_outline_m=None if expected_m is None else expected_m.round(4).tolist(),
             motion=describe_motion(choice.motion),
         )
+
+
+def _poke_intent(poke: Poke, goal: Goal) -> str:
+    way = goal.displacement
+    doing = (
+        f"Poke the object {100 * poke.push_m:.1f} cm towards {math.degrees(poke.angle_rad):.0f}°"
+    )
+    if goal.to_grasp:
+        away = f"{100 * way.distance_m:.0f} cm away"
+        return f"{doing}. It cannot be grasped where it lies, and could be {away}."
+    turn_deg = abs(math.degrees(way.turn_rad))
+    return f"{doing}. The goal is {100 * way.distance_m:.1f} cm and {turn_deg:.0f}° away."

@@ -1,7 +1,7 @@
 """The grasp skill: ranks Shovel-and-Grasp actions by Q, and keeps those that the guard passes."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -9,7 +9,6 @@ import numpy as np
 
 from wallgrasp.geometry.arrays import Field
 from wallgrasp.geometry.grid import ACTION_GRID
-from wallgrasp.geometry.motion import Motion
 from wallgrasp.geometry.poses import heading
 from wallgrasp.geometry.sag import Action, shovel_and_grasp
 from wallgrasp.guard.bodies import hang_m
@@ -19,10 +18,16 @@ from wallgrasp.policy.decision import Choice, Verdict
 from wallgrasp.policy.landing import has_room_to_land
 from wallgrasp.policy.network import Values
 from wallgrasp.policy.targets import on_action_grid
+from wallgrasp.policy.vetting import (
+    MAX_REFUSALS,
+    MAX_REJECTED_SHOWN,
+    Reach,
+    keeps_trying,
+    objection_to,
+    refusal_in_doubt,
+    travel_height_m,
+)
 from wallgrasp.wire.prediction import Status
-
-Reach = Callable[[Motion, Field], str | None]
-"""An arm's objection to a Motion over these heights on the map, or None."""
 
 LEAST_Q = 0.08
 """Below this, an action is not expected to lead to a grasp within an episode."""
@@ -32,12 +37,6 @@ DISTINCT_M = 0.025
 """Actions this close, in about the same direction, count as one."""
 SAME_DIRECTION_RAD = math.radians(10)
 NEIGHBOURING_RAD = math.radians(46)
-MAX_REFUSALS = 60
-MAX_REFUSALS_FOR_ALTERNATIVES = 6
-MAX_REJECTED_SHOWN = 5
-HEADROOM_M = 0.04
-MAX_CLIMB_M = 0.35
-"""Anything taller than this has to be gone round, not over."""
 MAX_MISSES = 6
 CHANCE_AFTER_A_MISS = 0.7
 """A miss tells of friction or weight that the camera cannot, and that the next shovel meets too."""
@@ -61,23 +60,10 @@ def action_at(angles_rad: Sequence[float], cell: int) -> Action:
     )
 
 
-def travel_height_m(guard: Guard) -> float:
-    """High enough for the held target to clear everything measured, and any low enough shadow."""
-    scene, tops_m = guard.scene, guard.obstacles.without_target_m
-    measured_m = min(float(np.fmax.reduce(scene.map.height_m, axis=None)), MAX_CLIMB_M)
-    tallest_m = max(measured_m, float(tops_m.max(initial=0, where=tops_m <= MAX_CLIMB_M)))
-    return round(tallest_m + hang_m(guard.target, scene.site.tool) + HEADROOM_M, 3)
-
-
-def objection_to(choice: Choice, guard: Guard, reach: Reach | None) -> str | None:
-    objection = guard.objection(choice.action, choice.motion)
-    return objection or (reach(choice.motion, guard.obstacles.with_target_m) if reach else None)
-
-
 def outright_refusal(guard: Guard, angles_rad: Sequence[float]) -> Verdict | None:
     """Why no action on the guard's target is worth considering, if that is so."""
-    if doubt := guard.target.doubt:
-        return Verdict(Status.NO_SAFE_ACTION, f"{doubt.capitalize()}. Clear it away.")
+    if reason := refusal_in_doubt(guard):
+        return Verdict(Status.NO_SAFE_ACTION, reason)
     if not any(_can_reach_a_wall(guard.scene, each) for each in _in_and_between(angles_rad)):
         return Verdict(Status.NO_WALL, _where_walls_are(guard.scene, angles_rad))
     return None
@@ -105,7 +91,7 @@ def choose(
         return Verdict(Status.NO_SAFE_ACTION, reason)
     for action in past.tried:
         _strike_out(q, angles_rad, action, DISTINCT_M)
-    room, travel_z_m = has_room_to_land(guard, angles_rad), travel_height_m(guard)
+    room, travel_z_m = has_room_to_land(guard, angles_rad), _lift_m(guard)
     choices: list[Choice] = []
     rejected: list[tuple[Choice, str]] = []
     hopeless = False
@@ -113,9 +99,7 @@ def choose(
     # others remain, the guard is let explain why.
     if (q * room).max() > LEAST_Q:
         q *= room
-    while len(choices) < wanted and len(rejected) < (
-        MAX_REFUSALS_FOR_ALTERNATIVES if choices else MAX_REFUSALS
-    ):
+    while keeps_trying(choices, rejected, wanted):
         cell = int(q.argmax())
         if q.flat[cell] <= (max(LEAST_Q, ALTERNATIVE_SHARE * choices[0].q) if choices else 0):
             break
@@ -166,12 +150,16 @@ def insist(
     if not 0 <= min(row, column) <= max(row, column) < ACTION_GRID.cells:
         return Verdict(Status.NO_SAFE_ACTION, "That point is outside the workspace.")
     cell = int(np.ravel_multi_index((direction, row, column), values.q.shape))
-    choice = _choice_at(cell, guard, values, angles_rad, past, travel_height_m(guard))
+    choice = _choice_at(cell, guard, values, angles_rad, past, _lift_m(guard))
     if objection := objection_to(choice, guard, reach):
         reason = f"The guard refuses that action: {objection}."
         return Verdict(Status.NO_SAFE_ACTION, reason, rejected=((choice, objection),))
     others = (other for other in otherwise.choices if other.action != choice.action)
     return Verdict(Status.OK, choices=(choice, *others), rejected=otherwise.rejected)
+
+
+def _lift_m(guard: Guard) -> float:
+    return travel_height_m(guard, hang_m(guard.target, guard.scene.site.tool))
 
 
 def _choice_at(
@@ -182,11 +170,11 @@ def _choice_at(
     past: Past,
     travel_z_m: float,
 ) -> Choice:
-    action, direction = action_at(angles_rad, cell), cell // values.q[0].size
+    action = action_at(angles_rad, cell)
     motion = shovel_and_grasp(action, guard.scene.site, travel_z_m)
     chance, trust = float(values.grasp.flat[cell]), CHANCE_AFTER_A_MISS**past.misses
-    q = float(values.q.flat[cell])
-    return Choice(action, direction, q, trust * chance, chance >= 0.5, motion)
+    q, angle_deg = float(values.q.flat[cell]), round(math.degrees(action.angle_rad), 10)
+    return Choice(action, angle_deg, q, motion, trust * chance, chance >= 0.5)
 
 
 def _strike_out(q: Field, angles_rad: Sequence[float], action: Action, within_m: float) -> None:

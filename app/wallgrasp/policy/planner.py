@@ -4,57 +4,60 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
-from wallgrasp.geometry.arrays import Field
-from wallgrasp.geometry.grid import ACTION_GRID
+from wallgrasp.geometry.arrays import Outline
+from wallgrasp.geometry.poke import Poke
 from wallgrasp.geometry.site import Site
 from wallgrasp.guard.changes import change_in_the_way, without_new_specks
 from wallgrasp.guard.guard import Guard
 from wallgrasp.perception import masks
-from wallgrasp.perception.frame import Frame
-from wallgrasp.perception.heightmap import survey
+from wallgrasp.perception.frame import Frame, GoalPicture
+from wallgrasp.perception.heightmap import HeightMap, survey
 from wallgrasp.perception.loads import SHADOW_CELLS
 from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import NotATargetError, confirm_target
-from wallgrasp.policy.attempts import Attempt, fruitless, misses
-from wallgrasp.policy.decision import Choice, Decision, Verdict
-from wallgrasp.policy.grasp import Past, Reach, choose, insist, objection_to
-from wallgrasp.policy.landing import has_room_to_land
+from wallgrasp.policy.attempts import Attempt
+from wallgrasp.policy.decision import Choice, Decision
+from wallgrasp.policy.deliberation import Deliberation
 from wallgrasp.policy.network import QNetwork
+from wallgrasp.policy.poke.rankers import Ranker, looking_ahead
 from wallgrasp.policy.rehearsal import rehearsal_frame
 from wallgrasp.policy.targets import find_targets
+from wallgrasp.policy.vetting import Reach, objection_to
 from wallgrasp.policy.view import view_of
-from wallgrasp.policy.weights import SHIPPED, load_weights, weights_name
+from wallgrasp.policy.weights import (
+    SHIPPED,
+    SHIPPED_POKE,
+    load_poke_weights,
+    load_weights,
+    weights_name,
+)
+from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.options import Options
-from wallgrasp.wire.prediction import Status
 
 ALTERNATIVES = 3
-
-
-class _Outcome(NamedTuple):
-    """What could be done with one object."""
-
-    verdict: Verdict
-    scene: Scene
-    q_maps: Field
+STAGES = ("height_map", "network", "guard")
 
 
 class Planner:
     """Keeps no state between calls, so any number of threads may share one."""
 
-    def __init__(self, network: QNetwork, name: str) -> None:
+    def __init__(self, network: QNetwork, name: str, ranker: Ranker, poke_name: str) -> None:
         self._network, self.name = network.frozen(), name
+        self._ranker, self.poke_name = ranker, poke_name
 
     @classmethod
-    def load(cls, weights: Path | None = None) -> Self:
-        """The planner of a weight file, by default the shipped one, ready at full speed."""
-        path = weights or SHIPPED
-        planner = cls(load_weights(path), weights_name(path))
+    def load(cls, weights: Path | None = None, poke_weights: Path | None = None) -> Self:
+        """The planner of two weight files, by default the shipped ones, ready at full speed."""
+        path, poke_path = weights or SHIPPED, poke_weights or SHIPPED_POKE
+        ranker = partial(looking_ahead, load_poke_weights(poke_path))
+        planner = cls(load_weights(path), weights_name(path), ranker, weights_name(poke_path))
         planner.decide(rehearsal_frame(), Options(), Site(apron_m=0.3))
         return planner
 
@@ -66,43 +69,44 @@ class Planner:
         reach: Reach | None = None,
         alternatives: int = ALTERNATIVES,
         attempts: Sequence[Attempt] = (),
+        goal: GoalPicture | None = None,
     ) -> Decision:
-        """Raises `InputError` for a frame whose depth and pose disagree."""
+        """Raises `InputError` for a frame whose depth and pose disagree, or a goal out of place."""
+        options.require_one_goal(pictured=goal is not None)
         clock_s = [time.perf_counter()]
         site = options.applied_to(site)
         chart = survey(frame, site)
         clock_s.append(time.perf_counter())
-        angles_rad = [math.radians(angle_deg) for angle_deg in options.angles_deg]
-        scores = self._network.score(view_of(chart), angles_rad)
+        scores = self._network.score(view_of(chart), options.angles_rad)
         clock_s.append(time.perf_counter())
 
-        empty, outcomes = Scene(chart, site, None, scores.standing), []
-        finds = find_targets(empty, scores.flat, options.wanted_m)
-        for guard in finds.guards:
-            tried = [each.to_action() for each in options.exclude]
-            tried += fruitless(attempts, guard.target)
-            values = scores.appraise(guard)
-            past = Past(tried, misses(attempts, guard.target))
-            verdict = choose(guard, values, angles_rad, past, 1 + alternatives, reach)
-            if options.action:
-                asked = options.action.to_action()
-                verdict = insist(guard, values, angles_rad, past, asked, reach, verdict)
-            q_maps = values.q * has_room_to_land(guard, angles_rad)
-            outcomes.append(_Outcome(verdict, guard.scene, q_maps))
-        no_q = np.zeros((len(angles_rad), *ACTION_GRID.shape), np.float32)
-        nothing = _Outcome(_no_target(options, finds.dismissed), empty, no_q)
-        verdict, scene, q_maps = max(outcomes, key=_promise, default=nothing)
-        clock_s.append(time.perf_counter())
-
-        spans_s = [end - start for start, end in pairwise(clock_s)]
-        timings_ms = dict(
-            zip(
-                ("height_map", "network", "guard"),
-                np.round(np.multiply(spans_s, 1000), 2).tolist(),
-                strict=True,
+        empty = Scene(chart, site, None, scores.standing)
+        thought = Deliberation(empty, scores, options, attempts, 1 + alternatives, reach)
+        if options.skill == "poke":
+            outcome = thought.poking(
+                self._ranker, self._goals_in(goal, frame, site) if goal else None
             )
+        else:
+            outcome = thought.grasping(self._ranker)
+        clock_s.append(time.perf_counter())
+
+        spans_ms = (round(1000 * (end - start), 2) for start, end in pairwise(clock_s))
+        model = self.name if outcome.skill == "grasp" else self.poke_name
+        return Decision(
+            outcome, frame.camera, options, model, dict(zip(STAGES, spans_ms, strict=True))
         )
-        return Decision(verdict, scene, frame.camera, options, q_maps, self.name, timings_ms)
+
+    def outlines_in(self, chart: HeightMap, site: Site) -> list[Outline]:
+        """Of the flat objects in a height map."""
+        scores = self._network.score(view_of(chart), [0.0])
+        guards = find_targets(Scene(chart, site, None, scores.standing), scores.flat).guards
+        return [guard.target.outline_m for guard in guards]
+
+    def _goals_in(self, goal: GoalPicture, frame: Frame, site: Site) -> list[Outline]:
+        try:
+            return self.outlines_in(survey(goal.seen_by(frame.camera), site), site)
+        except InputError as error:
+            raise InputError(f"goal_depth: {error}") from None
 
     def recheck(
         self, decision: Decision, choice: Choice, frame: Frame, reach: Reach | None = None
@@ -116,7 +120,8 @@ class Planner:
             return change
         scores = self._network.score(view_of(chart), [action.angle_rad])
         # A wall of a few millimetres can go without any cell's changing by more than the noise.
-        if math.isfinite(before.gap_m(action.direction)) and math.isinf(
+        relies = not isinstance(action, Poke) and math.isfinite(before.gap_m(action.direction))
+        if relies and math.isinf(
             Scene(chart, before.site, before.target, scores.standing).gap_m(action.direction)
         ):
             return "the wall has gone"
@@ -132,17 +137,3 @@ class Planner:
             return "something now hides part of the target"
         target = replace(target, extent=target.extent | before.target.extent)
         return objection_to(choice, Guard(replace(before, map=chart, target=target), target), reach)
-
-
-def _promise(outcome: _Outcome) -> tuple[float, bool]:
-    """Ranks objects by their best safe action, then by whether they are at least free to move."""
-    choices, target = outcome.verdict.choices, outcome.scene.target
-    return choices[0].q if choices else 0.0, not (target and target.doubt)
-
-
-def _no_target(options: Options, doubts: list[str]) -> Verdict:
-    where = "in the workspace" if options.wanted_m is None else "at the point chosen"
-    nothing = (
-        f"No flat object, 1 to 6 cm thick, 8 to 28 cm across and with nothing on it, lies {where}."
-    )
-    return Verdict(Status.NO_TARGET, " ".join(doubts) or nothing)

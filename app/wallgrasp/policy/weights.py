@@ -1,25 +1,29 @@
 """Weight files: safetensors, with the format's version and the network's kind in the header."""
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
 
 import safetensors.torch
 from safetensors import SafetensorError, safe_open
+from torch import nn
 
 from wallgrasp.policy.compact import CompactNetwork
 from wallgrasp.policy.guided import GuidedNetwork
 from wallgrasp.policy.network import QNetwork
 from wallgrasp.policy.paper import PaperNetwork
+from wallgrasp.policy.poke.network import PokeNetwork
 from wallgrasp.wire.errors import InputError
 
 SHIPPED = Path(__file__).parents[1] / "model_weights" / "kidqn.safetensors"
+SHIPPED_POKE = SHIPPED.with_name("poke.safetensors")
 HEADER = {"format": "wallgrasp-weights", "version": "1"}
 NETWORKS: dict[str, type[QNetwork]] = {
     each.kind: each for each in (GuidedNetwork, CompactNetwork, PaperNetwork)
 }
 
 
-def save_weights(network: QNetwork, path: Path) -> None:
+def save_weights(network: QNetwork | PokeNetwork, path: Path) -> None:
     """Replace the file in one step, so that an interruption leaves the old weights whole."""
     tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
     draft = path.with_suffix(".draft")
@@ -28,6 +32,14 @@ def save_weights(network: QNetwork, path: Path) -> None:
 
 
 def load_weights(path: Path) -> QNetwork:
+    return _load(path, NETWORKS)
+
+
+def load_poke_weights(path: Path) -> PokeNetwork:
+    return _load(path, {PokeNetwork.kind: PokeNetwork})
+
+
+def _load[Network: nn.Module](path: Path, kinds: Mapping[str, type[Network]]) -> Network:
     try:
         with safe_open(path, "pt") as file:
             header = file.metadata() or {}
@@ -35,12 +47,12 @@ def load_weights(path: Path) -> QNetwork:
     except (OSError, SafetensorError) as error:
         raise InputError(f"cannot read weights from {path}: {error}") from None
     kind = header.get("network", "")
-    if header != HEADER | {"network": kind} or kind not in NETWORKS:
+    if header != HEADER | {"network": kind} or kind not in kinds:
         raise InputError(
             f"{path} has the header {header}, and this release reads {HEADER} "
-            f"with the network {' or '.join(NETWORKS)}"
+            f"with the network {' or '.join(kinds)}"
         )
-    network = NETWORKS[kind]()
+    network = kinds[kind]()
     try:
         network.load_state_dict(tensors)
     except RuntimeError:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from wallgrasp.geometry.grid import WORKSPACE_M
-from wallgrasp.sim import hopeless, placing, things
+from wallgrasp.sim import hopeless, placing, stuck, things
 from wallgrasp.sim.layout import Contact, FlatObject, Layout
 from wallgrasp.sim.rigs import any_camera, cell_camera, poor_camera
 from wallgrasp.sim.things import CENTRE_M, log_uniform
@@ -154,6 +154,12 @@ def _bare(rng: Generator) -> Layout:
     return cell_camera(rng, _any_surfaces(rng, layout))
 
 
+def _stuck(rng: Generator) -> Layout:
+    """A box that lies beyond its wall, or behind posts: it must be poked somewhere first."""
+    layout = stuck.KINDS[rng.integers(len(stuck.KINDS))](rng)
+    return cell_camera(rng, _any_surfaces(rng, layout))
+
+
 SUITES: dict[str, Callable[[Generator], Layout]] = {
     "low": _low,
     "tall": _tall,
@@ -167,6 +173,7 @@ SUITES: dict[str, Callable[[Generator], Layout]] = {
     "loaded": _loaded,
     "tabletop": _tabletop,
     "bare": _bare,
+    "stuck": _stuck,
 }
 
 

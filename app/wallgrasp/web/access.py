@@ -89,8 +89,8 @@ class Access:
         rows = self._database.read("SELECT name, role FROM tokens ORDER BY name")
         return [Holder(name=name, role=role) for name, role in rows]
 
-    def has_token(self) -> bool:
-        return bool(self._given_digest or self._database.read("SELECT 1 FROM tokens"))
+    def has_operator(self) -> bool:
+        return any(holder.role == OPERATOR for holder in self.holders())
 
     def token_holder(self, token: str) -> Holder | None:
         return self._holder(_digest(token))

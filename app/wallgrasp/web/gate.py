@@ -9,10 +9,11 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from wallgrasp.cell.archive import MIB
 from wallgrasp.web.problems import problem
 
-MIB = 1024 * 1024
 MAX_UPLOAD_BYTES = 64 * MIB
+UPLOADS = ("/predict", "/proposals")
 MAX_COMMAND_BYTES = 1 * MIB
 
 RESPONSE_HEADERS = {
@@ -44,7 +45,7 @@ class Gate:
                 MutableHeaders(scope=message).update(RESPONSE_HEADERS)
             await send(message)
 
-        limit = MAX_UPLOAD_BYTES if scope["path"] == "/predict" else MAX_COMMAND_BYTES
+        limit = MAX_UPLOAD_BYTES if scope["path"] in UPLOADS else MAX_COMMAND_BYTES
         refusal = self._refusal(Headers(scope=scope), limit)
         answer = refusal or RequestBodyLimitMiddleware(self._app, limit)
         await answer(scope, receive, send_with_headers)

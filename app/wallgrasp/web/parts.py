@@ -17,13 +17,16 @@ from wallgrasp.wire.options import Options
 MAX_PARTS = 16
 MAX_UPLOAD_S = 30
 FORMS = (b"multipart/form-data", b"application/x-www-form-urlencoded")
-PICTURES = ("depth", "color")
+GOAL = ("goal_depth", "goal_color")
+PICTURES = ("depth", "color", *GOAL)
 DESCRIPTIONS = {
     "depth": "16-bit PNG, TIFF or .npy. Zero, negatives, 65535, NaN and infinity mean missing.",
     "color": "PNG, JPEG or .npy of the same view.",
     "camera": "JSON, as a field or a file: intrinsics, depth_scale_m, and camera_to_workspace as "
     'a 4 × 4 matrix or "fit".',
     "camera_info": "A ROS camera_info as YAML, in place of the camera's intrinsics.",
+    "goal_depth": "For a poke: depth from the same camera, with the object where it is wanted.",
+    "goal_color": "The colour that goes with goal_depth.",
     "options": "JSON, as a field or a file: angles_deg, target_m, q_maps, apron_m, and so on.",
 }
 
@@ -70,7 +73,7 @@ def options_in(parts: Mapping[str, bytes]) -> Options:
 
 
 def has_frame(parts: Mapping[str, bytes]) -> bool:
-    return not parts.keys() <= {"options"}
+    return not parts.keys() <= {"options", *GOAL}
 
 
 def frame_in(parts: Mapping[str, bytes]) -> Frame | None:

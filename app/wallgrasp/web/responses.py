@@ -12,6 +12,10 @@ class PdfResponse(Response):
     media_type = "application/pdf"
 
 
+class PngResponse(Response):
+    media_type = "image/png"
+
+
 class ZipResponse(Response):
     media_type = "application/zip"
 

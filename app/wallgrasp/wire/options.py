@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 import shapely
@@ -39,7 +39,7 @@ def _encloses_an_area(corners: tuple[Point, ...]) -> tuple[Point, ...]:
 
 
 Polygon = Annotated[
-    tuple[Point, ...], Field(min_length=3, max_length=64), AfterValidator(_encloses_an_area)
+    tuple[Point, ...], Field(min_length=3, max_length=128), AfterValidator(_encloses_an_area)
 ]
 
 
@@ -93,6 +93,18 @@ class Rearrangement(Input):
         return Displacement(*self.shift_m, math.radians(self.turn_deg))
 
 
+class GoalSpec(Rearrangement):
+    """Either a slide and a turn of the target from where it is now, or where it is to lie."""
+
+    outline_m: Polygon | None = None
+
+    @model_validator(mode="after")
+    def _is_given_one_way(self) -> Self:
+        if self.outline_m and any(self.to_displacement()):
+            raise ValueError("give either outline_m, or shift_m and turn_deg")
+        return self
+
+
 class Declarations(Input):
     """What a request or the settings may say about a site."""
 
@@ -113,6 +125,14 @@ class Declarations(Input):
 class Options(Declarations):
     """The `options` of a request."""
 
+    skill: Literal["grasp", "poke"] = "grasp"
+    goal: GoalSpec | None = None
+    """For a poke, unless the part `goal_depth` pictures it."""
+    may_poke: bool | None = None
+    """Whether an object that has no safe grasp may be poked to a place that has one.
+
+    By default it may in a proposal, and not in a prediction.
+    """
     angles_deg: Annotated[tuple[Degrees, ...], Field(min_length=1, max_length=MAX_DIRECTIONS)] = (
         DEFAULT_ANGLES_DEG
     )
@@ -133,6 +153,17 @@ class Options(Declarations):
         except ValidationError as error:
             raise InputError(f"{name}: {describe_faults(error.errors())}") from None
 
+    def require_one_goal(self, *, pictured: bool) -> None:
+        goals = pictured + (self.goal is not None)
+        if self.skill == "grasp" and goals:
+            raise InputError('a goal is for a poke; add "skill": "poke" to the options')
+        if self.skill == "poke" and goals != 1:
+            raise InputError("a poke needs one goal: either goal in the options, or goal_depth")
+
+    @property
+    def angles_rad(self) -> list[float]:
+        return [math.radians(angle_deg) for angle_deg in self.angles_deg]
+
     @property
     def wanted_m(self) -> Point | None:
         """A point on the only object to consider."""
@@ -140,6 +171,8 @@ class Options(Declarations):
 
     @model_validator(mode="after")
     def _allows_its_own_action(self) -> Self:
+        if self.action and self.skill == "poke":
+            raise ValueError("only a grasp can be given its action; exclude unwanted pokes instead")
         if self.action and self.action.angle_deg % 360 not in (a % 360 for a in self.angles_deg):
             allowed = ", ".join(f"{angle:g}" for angle in self.angles_deg)
             raise ValueError(f"the action's angle_deg must be one of angles_deg: {allowed}")

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from wallgrasp.geometry.motion import Activate, Grip, Motion, Move, Phase, Push, Shift, Step
+from wallgrasp.geometry.motion import Activate, Grip, Motion, Move, Phase, Push, Shift, Shut, Step
 from wallgrasp.wire.camera import CameraSpec
 
 
@@ -16,6 +16,7 @@ class Answer(BaseModel):
 
 class Status(StrEnum):
     OK = "ok"
+    AT_GOAL = "at_goal"
     NO_TARGET = "no_target"
     NO_WALL = "no_wall"
     NO_SAFE_ACTION = "no_safe_action"
@@ -24,7 +25,7 @@ class Status(StrEnum):
 class MotionStep(Answer):
     """One step of the tool."""
 
-    kind: Literal["move", "push", "open", "close", "activate"]
+    kind: Literal["move", "push", "open", "close", "shut", "activate"]
     phase: Phase
     when: Literal["always", "held", "empty"]
     """After the `always` steps come either the `held` or the `empty` ones."""
@@ -40,6 +41,8 @@ class MotionStep(Answer):
     def to_step(self) -> Step:
         if self.kind == "activate":
             return Activate(self.phase)
+        if self.kind == "shut":
+            return Shut(self.phase)
         if self.speed_m_s is None or self.force_limit_n is None:
             return Grip(self.phase, close=self.kind == "close")
         to = Shift(np.array(self.shift_m)) if self.shift_m else np.array(self.tool_to_workspace)
@@ -59,6 +62,8 @@ def describe_motion(motion: Motion) -> list[MotionStep]:
 def _describe_step(step: Step, when: Literal["always", "held", "empty"]) -> MotionStep:
     if isinstance(step, Activate):
         return MotionStep(kind="activate", phase=step.phase, when=when)
+    if isinstance(step, Shut):
+        return MotionStep(kind="shut", phase=step.phase, when=when)
     if isinstance(step, Grip):
         return MotionStep(kind="close" if step.close else "open", phase=step.phase, when=when)
     return MotionStep(
@@ -76,10 +81,13 @@ def _describe_step(step: Step, when: Literal["always", "held", "empty"]) -> Moti
 class ScoredAction(Answer):
     x_m: float
     y_m: float
-    """Where the lower fingertip's slide ends."""
+    """Where the lower fingertip's slide ends; for a poke, the middle of the shut fingertips."""
     angle_deg: float
     q: float
-    """The discounted chance of a grasp: near 1 for a grasp now, lower for each push first."""
+    """The discounted chance of a grasp: near 1 for a grasp now, lower for each push first.
+
+    For a poke, 0.8 to the power of the pokes that are expected after it.
+    """
 
 
 class WallShape(Answer):
@@ -103,11 +111,13 @@ class SafeAction(ScoredAction):
     grasp_chance: float
     """That this very action grasps."""
     wall: WallShape | None
-    """Null for a push with no wall straight ahead, which only lines the object up."""
+    """Null for a poke, and for a push with no wall straight ahead, which lines the object up."""
     start_m: tuple[float, float]
     """Where the fingertip comes down."""
     footprint_m: list[tuple[float, float]]
     """The outline of the whole tool from above, as it comes down."""
+    expected_outline_m: list[tuple[float, float]] | None = None
+    """Where a poke is expected to leave the target."""
     motion: list[MotionStep]
     tcp_pose: list[float] | None = None
     """The UR pose at the action point, when a cell with an arm looks with its own camera."""
@@ -124,6 +134,16 @@ class TargetShape(Answer):
     height_m: float
 
 
+class GoalShape(Answer):
+    outline_m: list[tuple[float, float]]
+    """Pass it back as `goal.outline_m` to keep to the same goal after a poke."""
+    distance_m: float
+    turn_deg: float
+    """How far the target still has to slide, and to turn anticlockwise."""
+    to_grasp: bool
+    """Whether it is only a place at which the target could be grasped."""
+
+
 class Pictures(Answer):
     """Data URLs."""
 
@@ -137,6 +157,8 @@ class Pictures(Answer):
 
 class Prediction(Answer):
     status: Status
+    skill: Literal["grasp", "poke"] = "grasp"
+    """`poke` also where a grasp was asked for, and the object must be poked free first."""
     reason: str
     action: SafeAction | None
     """Null unless the status is `ok`."""
@@ -144,9 +166,14 @@ class Prediction(Answer):
     rejected: list[RejectedAction]
     target: TargetShape | None
     """Null only for `no_target`."""
+    goal: GoalShape | None = None
+    """Where pokes are taking the target."""
     angles_deg: list[float]
     q_maps: list[list[list[float]]] | None
-    """`[k][row][col]` scores x = (col + 0.5) cm, y = (row + 0.5) cm at `angles_deg[k]`."""
+    """`[k][row][col]` scores x = (col + 0.5) cm, y = (row + 0.5) cm at `angles_deg[k]`.
+
+    Null for a poke.
+    """
     camera: CameraSpec
     """The frame's, with the pose that was found if it was to be fitted."""
     pictures: Pictures | None = None

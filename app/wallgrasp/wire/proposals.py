@@ -10,6 +10,7 @@ class Kind(StrEnum):
     """What a proposal, and the run that it becomes, sets out to do."""
 
     GRASP = "grasp"
+    POKE = "poke"
     RECOVERY = "recovery"
     ACTIVATION = "activation"
     PARK = "park"

@@ -14,12 +14,8 @@ from wallgrasp.geometry.poke import MAX_PUSH_M, Poke, poking
 from wallgrasp.geometry.poses import heading
 from wallgrasp.geometry.site import Pace, Site
 from wallgrasp.perception.heightmap import survey
-from wallgrasp.perception.scene import Scene
-from wallgrasp.policy.network import QNetwork
-from wallgrasp.policy.poke.contacts import touches_m
-from wallgrasp.policy.targets import find_targets
-from wallgrasp.policy.view import view_of
-from wallgrasp.policy.weights import SHIPPED, load_weights
+from wallgrasp.policy.planner import Planner
+from wallgrasp.policy.poke.candidates import Pokes
 from wallgrasp.sim.cell import APRON_M
 from wallgrasp.sim.episode import Episode
 from wallgrasp.sim.suites import lay_out
@@ -40,17 +36,17 @@ STRAY_M = 0.11
 def collect(first_seed: int, out: Path) -> Path:
     """Save `before` and `after`, the outlines seen, and `pokes`: touch x and y, angle, push."""
     cv2.setNumThreads(1)
-    finder, rng = load_weights(SHIPPED).frozen(), np.random.default_rng(first_seed)
+    planner, rng = Planner.load(), np.random.default_rng(first_seed)
     rows: list[tuple[Outline, tuple[float, ...], Outline]] = []
     for seed in range(first_seed, first_seed + POKES_A_FILE):
         episode = Episode(lay_out("bare", seed), SITE, CAMERA_SIZE)
-        before_m = _seen(episode, finder)
+        before_m = _seen(episode, planner)
         for _ in range(min(POKES_A_SCENE, POKES_A_FILE - len(rows))):
             if before_m is None:
                 break
             poke = _random_poke(before_m, rng)
             outcome = episode.attempt(poke, poking(poke, SITE, TRAVEL_Z_M))
-            after_m = _seen(episode, finder)
+            after_m = _seen(episode, planner)
             if after_m is not None and not outcome.collided:
                 rows.append((before_m, (*poke.touch_m, poke.angle_rad, poke.push_m), after_m))
             before_m = after_m
@@ -58,15 +54,15 @@ def collect(first_seed: int, out: Path) -> Path:
             break
     columns = (np.array(column, np.float32) for column in zip(*rows, strict=True))
     draft = out.with_suffix(".draft")
-    safetensors.numpy.save_file(dict(zip(("before", "pokes", "after"), columns, strict=True)), draft)
+    safetensors.numpy.save_file(
+        dict(zip(("before", "pokes", "after"), columns, strict=True)), draft
+    )
     return draft.replace(out)
 
 
-def _seen(episode: Episode, finder: QNetwork) -> Outline | None:
-    chart = survey(episode.camera.capture(), SITE)
-    scores = finder.score(view_of(chart), [0.0])
-    guards = find_targets(Scene(chart, SITE, None, scores.standing), scores.flat).guards
-    return evened(guards[0].target.outline_m, CORNERS) if guards else None
+def _seen(episode: Episode, planner: Planner) -> Outline | None:
+    outlines_m = planner.outlines_in(survey(episode.camera.capture(), SITE), SITE)
+    return evened(outlines_m[0], CORNERS) if outlines_m else None
 
 
 def _random_poke(outline_m: Outline, rng: Generator) -> Poke:
@@ -76,6 +72,8 @@ def _random_poke(outline_m: Outline, rng: Generator) -> Poke:
         angle_rad = (angle_rad + math.pi) % math.tau
     left = heading(angle_rad + math.pi / 2)[:2]
     right_m, left_m = (outline_m @ left).min(), (outline_m @ left).max()
-    through_m = (right_m + rng.uniform(0.04, 0.96) * (left_m - right_m)) * left
-    (touch_m,) = touches_m(outline_m, through_m[None], np.array([angle_rad]), SITE.tool)
-    return Poke.at(touch_m, angle_rad, RUN_UP_M, rng.uniform(LEAST_PUSH_M, MAX_PUSH_M))
+    aside_m = right_m + rng.uniform(0.04, 0.96) * (left_m - right_m)
+    push_m = rng.uniform(LEAST_PUSH_M, MAX_PUSH_M)
+    return Pokes.along(outline_m, angle_rad, np.array([aside_m]), push_m, SITE.tool).one(
+        0, RUN_UP_M
+    )

@@ -5,30 +5,31 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 
 from wallgrasp.cell.proposals import Proposal
-from wallgrasp.web.parts import documented, options_in, read_parts
+from wallgrasp.perception.files import read_goal
+from wallgrasp.web.parts import GOAL, documented, options_in, read_parts
 from wallgrasp.web.pictures import WithPictures, illustrated
 from wallgrasp.web.responses import ZipResponse, attachment
 from wallgrasp.web.service import Caller, Served, Service
-from wallgrasp.wire.options import Options, Pick
+from wallgrasp.wire.options import Pick
 from wallgrasp.wire.prediction import describe_motion
 from wallgrasp.wire.proposals import ProposedMotion, ProposedPrediction
 from wallgrasp.wire.runs import Run
 
-PARTS = ("options",)
+PARTS = ("options", *GOAL)
 
 router = APIRouter(prefix="/proposals", tags=["proposals"])
 
 
-async def _options(request: Request) -> Options:
-    return options_in(await read_parts(request, PARTS))
+async def _parts(request: Request) -> dict[str, bytes]:
+    return await read_parts(request, PARTS)
 
 
 @router.post("", status_code=201, openapi_extra=documented(PARTS))
 def propose(
-    options: Annotated[Options, Depends(_options)], service: Served, response: Response
+    parts: Annotated[dict[str, bytes], Depends(_parts)], service: Served, response: Response
 ) -> ProposedPrediction:
     """Look with the cell's camera and offer an action. Voids the proposal before it."""
-    return _created(service.cell.propose(options), service, response)
+    return _created(service.cell.propose(options_in(parts), read_goal(parts)), service, response)
 
 
 @router.post("/recovery", status_code=201)
@@ -47,7 +48,7 @@ def approve(proposal_id: str, service: Served, caller: Caller, response: Respons
 
 @router.post("/{proposal_id}/reject")
 def reject(proposal_id: str, service: Served) -> ProposedPrediction | None:
-    """Void the proposal. A grasp's next alternative is offered under a new id; others give null."""
+    """Void the proposal. The next best grasp or poke is offered anew; other kinds give null."""
     alternative = service.cell.reject(proposal_id)
     return _announce(alternative, service) if alternative else None
 

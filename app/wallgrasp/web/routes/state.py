@@ -8,7 +8,8 @@ from fastapi.responses import PlainTextResponse
 from fastapi.sse import EventSourceResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from wallgrasp.web.responses import JpegResponse
+from wallgrasp.perception.files import encode_frame
+from wallgrasp.web.responses import JpegResponse, PngResponse
 from wallgrasp.web.service import Bearer, Caller, Served, holder
 from wallgrasp.wire.state import CellState, Holder
 
@@ -45,6 +46,14 @@ async def read_state(service: Served) -> CellState:
 async def camera_view(service: Served) -> Response:
     """What the camera sees now."""
     return JpegResponse(await service.camera_view.jpeg())
+
+
+@router.get("/camera/depth", response_class=PngResponse)
+async def camera_depth(service: Served) -> Response:
+    """The camera's depth now, to keep and send later as a poke's `goal_depth`."""
+    lane, camera = service.camera_lane, service.cell.rig.require_camera()
+    with lane.place():
+        return PngResponse(await lane.run(lambda: encode_frame(camera.capture())["depth.png"]))
 
 
 @router.get("/me")

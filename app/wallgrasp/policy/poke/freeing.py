@@ -1,0 +1,87 @@
+"""Finds a place to which pokes could bring an object, and at which it could then be grasped."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from wallgrasp.geometry.arrays import Mask, Vector
+from wallgrasp.geometry.outlines import Displacement
+from wallgrasp.geometry.poses import heading
+from wallgrasp.geometry.sag import STROKE_M
+from wallgrasp.guard.guard import Guard
+from wallgrasp.perception import masks
+from wallgrasp.perception.target import shadow_of
+from wallgrasp.policy.decision import Goal
+from wallgrasp.policy.poke.terrain import CELLS_M, Terrain, on_map
+
+LONGEST_WAY_M = 0.6
+"""What the actions of one episode can cover."""
+LEAST_WAY_M = 0.025
+"""Any nearer, and the place is in effect where the object has just been refused."""
+APART_M = 0.03
+MOST_TRIED = 16
+LEAST_Q = 0.6
+WALL_WITHIN_M = np.arange(0.005, 0.16, 0.01)
+
+
+def place_to_grasp(
+    guard: Guard, angles_rad: Sequence[float], best_q: Callable[[Guard], float]
+) -> Goal | None:
+    """The nearest found. `best_q` is that of the best safe grasp of a guard's target."""
+    terrain = Terrain(guard)
+    hopeful = terrain.free & _before_a_wall(guard, terrain, angles_rad)
+    if not hopeful.any():
+        return None
+    ways_m = terrain.ways_from_here_m()
+    ways_m[~hopeful | (np.linalg.norm(CELLS_M - terrain.centre_m, axis=-1) < LEAST_WAY_M)] = np.inf
+    for _ in range(MOST_TRIED):
+        if ways_m.min() > LONGEST_WAY_M:
+            break
+        place_m = CELLS_M.reshape(-1, 2)[ways_m.argmin()]
+        imagined = _with_target_at(guard, place_m - terrain.centre_m)
+        if best_q(imagined) >= LEAST_Q:
+            x_m, y_m = (place_m - terrain.centre_m).tolist()
+            return Goal(imagined.target.outline_m, Displacement(x_m, y_m, 0.0), to_grasp=True)
+        ways_m[np.linalg.norm(CELLS_M - place_m, axis=-1) < APART_M] = np.inf
+    return None
+
+
+def _before_a_wall(guard: Guard, terrain: Terrain, angles_rad: Sequence[float]) -> Mask:
+    """A quick sieve: a wall ahead of the object's middle, and room for the tool behind it."""
+    tool, hopeful = guard.scene.site.tool, np.zeros_like(terrain.free)
+    tops_m = guard.obstacles.without_target_m
+    tight = masks.grown(tops_m > 0, tool.finger_width_m / 2)
+    cramped = masks.grown(tops_m > tool.table_clearance_m, tool.linkage_width_m / 2)
+    for angle_rad in angles_rad:
+        ahead = heading(angle_rad)[:2]
+        rear_m, front_m = (terrain.rim_m @ ahead).min(), (terrain.rim_m @ ahead).max()
+
+        def meets(mask: Mask, along_m: Vector, ahead: Vector = ahead) -> Mask:
+            points_m = CELLS_M[:, :, None] + along_m[:, None] * ahead
+            return np.asarray(on_map(mask, points_m).any(axis=2))
+
+        hopeful |= (
+            meets(guard.scene.walls, front_m + WALL_WITHIN_M)
+            & ~meets(tight, rear_m - np.linspace(0, 0.04, 4))
+            & ~meets(cramped, rear_m - np.linspace(0.04, STROKE_M + 0.02, 4))
+        )
+    return hopeful
+
+
+def _with_target_at(guard: Guard, shift_m: Vector) -> Guard:
+    """The scene as it might look, with bare table where the target and its shadow are now."""
+    scene, was = guard.scene, guard.target
+    chart, left = scene.map, was.extent
+    outline_m = was.outline_m + shift_m
+    shadow = shadow_of(outline_m, was.height_m, chart.camera_m)
+    extent = masks.grown(shadow, masks.EDGE_ERROR_M / 2) & ~guard.obstacles.others
+    target = replace(was, outline_m=outline_m, mask=masks.inside(outline_m), extent=extent)
+    chart = replace(
+        chart,
+        height_m=np.where(left, np.float32(0), chart.height_m),
+        raised=chart.raised & ~left,
+        unknown=chart.unknown & ~left,
+        top_m=np.where(left, np.float32(0), chart.top_m),
+    )
+    return Guard(replace(scene, map=chart, target=target, standing=scene.standing & ~left), target)

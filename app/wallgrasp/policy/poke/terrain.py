@@ -1,0 +1,125 @@
+"""Where an object could be slid to, and how far that is around what stands on the table."""
+
+import math
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from wallgrasp.geometry.arrays import Field, Mask, Outline, Points, Vector
+from wallgrasp.geometry.grid import MAP_GRID, Grid
+from wallgrasp.geometry.outlines import centroid_m, evened
+from wallgrasp.geometry.poke import MAX_STROKE_M
+from wallgrasp.guard.guard import Guard
+from wallgrasp.perception import masks
+
+GRID = Grid(cells=44, cell_m=0.01)
+"""Of the object's centroid: the workspace, and a little around it."""
+CELLS_M = np.stack(np.meshgrid(GRID.centres_m, GRID.centres_m), axis=-1)
+BLOCKED_COST = 8
+"""Times its length, of a slide that does not fit. Finite, since an object may start at a wall."""
+RIM_POINTS = 32
+LANDING_M = 0.03
+"""About how far behind an object the fingertips come down."""
+_STEPS = [(x, y) for x in range(-2, 3) for y in range(-2, 3) if math.gcd(x, y) == 1]
+
+
+def on_map(field: Mask, points_m: Points) -> Mask:
+    """A mask's values at points, … × 2, which are taken to its edge if beyond it."""
+    cells = np.rint(MAP_GRID.to_index(points_m)).astype(np.intp).clip(0, MAP_GRID.cells - 1)
+    return np.asarray(field[cells[..., 1], cells[..., 0]])
+
+
+class Terrain:
+    """For a guard's target, turned as it is now. It only plans: the guard judges each poke."""
+
+    def __init__(self, guard: Guard) -> None:
+        self._guard, chart = guard, guard.scene.map
+        self.centre_m = centroid_m(guard.target.outline_m)
+        self.rim_m = evened(guard.target.outline_m, RIM_POINTS) - self.centre_m
+        raised = masks.opened(chart.raised, MAP_GRID.cell_m) | guard.scene.standing
+        self.solid: Mask = (raised & guard.obstacles.others) | guard.obstacles.keep_out
+
+    def run_ups_m(self, touch_m: Points, direction: Points) -> Vector:
+        """For each line, the shortest run-up with room for the fingertips, or infinity."""
+        tool, obstacles = self._guard.scene.site.tool, self._guard.obstacles
+        backs_m = np.arange(0.01, MAX_STROKE_M + 0.01, MAP_GRID.cell_m)
+        across_m = direction[:, ::-1] * (-1, 1) * (tool.finger_width_m / 2 + 0.002)
+        lines_m = (
+            touch_m[:, None] - (backs_m[:, None] - tool.finger_thickness_m) * direction[:, None]
+        )
+        points_m = lines_m + np.array([-1, 0, 1])[:, None, None, None] * across_m[:, None]
+        taken = (on_map(obstacles.with_target_m > 0, points_m)).any(axis=0)
+        barred = (on_map(obstacles.without_target_m > 0, points_m)).any(axis=0)
+        # The fingers are this many samples deep, and may pass over the target's shadow alone.
+        deep = round(2 * tool.finger_thickness_m / MAP_GRID.cell_m)
+        windows = np.lib.stride_tricks.sliding_window_view(taken, deep + 1, axis=1)[:, 1:]
+        fits = ~(windows.any(axis=2) | taken[:, : -deep - 1])
+        fits &= ~np.logical_or.accumulate(barred, axis=1)[:, deep + 1 :]
+        return np.where(fits.any(axis=1), backs_m[1:][fits.argmax(axis=1)], np.inf)
+
+    def bumps(self, moves: Points) -> Mask:
+        """Whether each move (x, y, turn) would take more of the rim into something than now."""
+        if not self.solid.any():
+            return np.zeros(len(moves), bool)
+        rims = (self.rim_m @ (1, 1j)) * np.exp(1j * moves[:, 2:])
+        rims_m = np.stack([rims.real, rims.imag], axis=-1) + (self.centre_m + moves[:, :2])[:, None]
+        now = on_map(self.solid, self.rim_m + self.centre_m).sum()
+        return np.asarray(on_map(self.solid, rims_m).sum(axis=1) > now)
+
+    def is_taken(self, outline_m: Outline) -> bool:
+        inner = masks.shrunk(masks.inside(outline_m), 1.5 * masks.EDGE_ERROR_M)
+        return bool((inner & self.solid).any())
+
+    @cached_property
+    def free(self) -> Mask:
+        """On `GRID`: where the object fits."""
+        near = masks.grown(self.solid, masks.EDGE_ERROR_M)
+        body_m = np.vstack([self.rim_m, 0.6 * self.rim_m[::2], 0.25 * self.rim_m[::8]])
+        return ~np.asarray(on_map(near, CELLS_M[:, :, None] + body_m).any(axis=2))
+
+    def ways_from_here_m(self) -> Field:
+        return self._ways_m(self._slides, self.centre_m)
+
+    def detours_to_m(self, goal_m: Vector) -> Field | None:
+        """On `GRID`: how much longer the way to a goal is than a straight line. None if nowhere."""
+        if not self.solid.any():
+            return None
+        straight_m = np.linalg.norm(CELLS_M - goal_m, axis=-1)
+        # Steps on a grid overstate a slanting line a little, and so does rounding its ends.
+        detours_m = self._ways_m(self._slides.T, goal_m) - 1.03 * straight_m - GRID.cell_m
+        return np.asarray(detours_m.clip(0), np.float32)
+
+    def _ways_m(self, slides: csr_array, source_m: Vector) -> Field:
+        column, row = np.rint(GRID.to_index(source_m)).astype(int).clip(0, GRID.cells - 1)
+        ways_m = dijkstra(slides, indices=row * GRID.cells + column)
+        return np.asarray(ways_m, np.float32).reshape(GRID.shape)
+
+    @cached_property
+    def _slides(self) -> csr_array:
+        """From each cell to its neighbours. A slide needs room for the tool behind the object."""
+        tool, tops_m = self._guard.scene.site.tool, self._guard.obstacles.without_target_m
+        tall = masks.grown(tops_m > tool.finger_length_m, tool.linkage_width_m / 2)
+        no_room = tall | masks.grown(tops_m > 0, tool.finger_width_m / 2)
+        cells = np.pad(np.arange(self.free.size).reshape(GRID.shape), 2, constant_values=-1)
+        edges = []
+        for x, y in _STEPS:
+            ahead = np.array([x, y]) / math.hypot(x, y)
+            behind_m = ((self.rim_m @ ahead).min() - LANDING_M) * ahead
+            ends = cells[2 + y :, 2 + x :][: GRID.cells, : GRID.cells].ravel()
+            (starts,) = np.nonzero(ends >= 0)
+            fits = self.free.flat[ends] & ~on_map(no_room, CELLS_M + behind_m).ravel()
+            costs_m = np.where(fits, 1, BLOCKED_COST) * GRID.cell_m * math.hypot(x, y)
+            edges.append((costs_m[starts], starts, ends[starts]))
+        costs_m, starts, ends = map(np.concatenate, zip(*edges, strict=True))
+        return csr_array((costs_m, (starts, ends)), shape=(self.free.size,) * 2)
+
+
+def sampled(field: Field, x_m: NDArray[np.float32], y_m: NDArray[np.float32]) -> Field:
+    """A field on `GRID`, between its cells."""
+    columns, rows = (np.atleast_2d(GRID.to_index(m)).astype(np.float32) for m in (x_m, y_m))
+    values = cv2.remap(field, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(values, np.float32).reshape(x_m.shape)
