@@ -183,8 +183,8 @@ class ScriptedDecision:
 
     q_table = q_maps.tolist()
 
-    def attempts(self):
-        return [Attempt(self.choices[0].action, np.array(OUTLINE_M))]
+    def attempt(self):
+        return Attempt(self.choices[0].action, np.array(OUTLINE_M))
 
     def prediction(self):
         actions = [

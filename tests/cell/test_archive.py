@@ -33,7 +33,7 @@ def test_a_snapshot_replays_the_arm_the_zones_and_what_was_tried(bench):
     with bench.cell.rezoning() as zones:
         zones.add(KEEP_OUT)
     missed = Attempt(Action(0, 0, 0), first.decision.scene.target.outline_m, expected_grasp=True)
-    attempts = *first.decision.attempts(), missed
+    attempts = first.decision.attempt(), missed
     situation = Situation(frame, options, zones.applied_to(site), emulated_arm(site), attempts)
     made = Look(planner, situation).prediction
 

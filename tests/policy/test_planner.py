@@ -109,7 +109,7 @@ def test_an_action_is_not_repeated_unless_the_object_has_moved(planner, decide):
         again = frame(box(), WALL, **LOOK)
         return planner.decide(again, Options(), SITE, attempts=[attempt]).choices
 
-    assert made not in [choice.action for choice in choices_after(*before.attempts())]
+    assert made not in [choice.action for choice in choices_after(before.attempt())]
     assert choices_after(Attempt(made, box(0.19).outline_m))[0].action == made
 
 

@@ -92,7 +92,7 @@ class Look:
         """What later looks should know, once the action has run."""
         if ending is not RunState.PUSHED:
             return ()
-        return (*self.situation.attempts, *self.decision.attempts())[-ATTEMPTS_KEPT:]
+        return (*self.situation.attempts, self.decision.attempt())[-ATTEMPTS_KEPT:]
 
 
 def refuse_loosening(options: Options, site: Site) -> None:

@@ -122,9 +122,10 @@ def _recorded(attempt: Attempt) -> AttemptRecord:
         angle_rad=attempt.action.angle_rad,
         outline_m=attempt.outline_m.tolist(),
         expected_grasp=attempt.expected_grasp,
+        poked=attempt.poked,
     )
 
 
 def _remembered(record: AttemptRecord) -> Attempt:
     action = Action(record.x_m, record.y_m, record.angle_rad)
-    return Attempt(action, np.array(record.outline_m), record.expected_grasp)
+    return Attempt(action, np.array(record.outline_m), record.expected_grasp, record.poked)

@@ -49,7 +49,7 @@ def planner_player(planner: Planner, *, use_color: bool = True, may_poke: bool =
                 break
             best = decision.choices[0]
             yield Turn(best.action, best.motion, best.grasp_chance)
-            attempts += decision.attempts()
+            attempts.append(decision.attempt())
         yield f"{decision.status}: {decision.reason}"
 
     return play

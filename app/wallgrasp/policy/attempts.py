@@ -1,11 +1,13 @@
 """What has been tried on an object, so that an action that achieved nothing is not repeated."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import shapely
 
 from wallgrasp.geometry.arrays import Outline
+from wallgrasp.geometry.outlines import centroid_m
 from wallgrasp.geometry.sag import Action
 from wallgrasp.perception.target import Target
 
@@ -22,6 +24,7 @@ class Attempt:
     action: Action
     outline_m: Outline
     expected_grasp: bool = False
+    poked: bool = False
 
 
 def fruitless(attempts: Iterable[Attempt], target: Target) -> list[Action]:
@@ -29,16 +32,21 @@ def fruitless(attempts: Iterable[Attempt], target: Target) -> list[Action]:
     return [
         attempt.action
         for attempt in attempts
-        if shapely.hausdorff_distance(*map(shapely.Polygon, (attempt.outline_m, target.outline_m)))
+        # A short poke leaves its object about where it was, and is not for that a failure.
+        if not attempt.poked
+        and shapely.hausdorff_distance(*map(shapely.Polygon, (attempt.outline_m, target.outline_m)))
         < SAME_PLACE_M
     ]
 
 
 def misses(attempts: Iterable[Attempt], target: Target) -> int:
     """How many shovels have been expected to grasp the target, and have not."""
-    centre = shapely.Point(target.centre_m)
-    return sum(
-        attempt.expected_grasp
-        and shapely.Polygon(attempt.outline_m).centroid.distance(centre) < SAME_OBJECT_M
-        for attempt in attempts
-    )
+    return sum(attempt.expected_grasp and _was_on(attempt, target) for attempt in attempts)
+
+
+def was_poked(attempts: Iterable[Attempt], target: Target) -> bool:
+    return any(attempt.poked and _was_on(attempt, target) for attempt in attempts)
+
+
+def _was_on(attempt: Attempt, target: Target) -> bool:
+    return math.dist(centroid_m(attempt.outline_m), target.centre_m) < SAME_OBJECT_M

@@ -122,13 +122,12 @@ class Decision:
     def q_table(self) -> list[list[list[float]]] | None:
         return None if self.q_maps is None else self.q_maps.astype(float).round(3).tolist()
 
-    def attempts(self) -> list[Attempt]:
+    def attempt(self) -> Attempt:
         """What later decisions should be told, once the best choice has run without grasping."""
         assert self.scene.target is not None, "a choice has a target"
         best = self.choices[0]
-        made = Attempt(best.action, self.scene.target.outline_m, best.expects_grasp)
-        # A short poke leaves its object about where it was, and is not for that a failure.
-        return [] if isinstance(best.action, Poke) else [made]
+        outline_m, poked = self.scene.target.outline_m, isinstance(best.action, Poke)
+        return Attempt(best.action, outline_m, best.expects_grasp, poked)
 
     def prediction(self) -> Prediction:
         safe, target = [self._safe(choice) for choice in self.choices], self.scene.target

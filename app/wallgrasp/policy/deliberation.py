@@ -12,12 +12,12 @@ from wallgrasp.geometry.sag import Action
 from wallgrasp.guard.guard import Guard
 from wallgrasp.perception import masks
 from wallgrasp.perception.scene import Scene
-from wallgrasp.policy.attempts import Attempt, fruitless, misses
+from wallgrasp.policy.attempts import Attempt, fruitless, misses, was_poked
 from wallgrasp.policy.decision import Goal, Outcome, Verdict
 from wallgrasp.policy.grasp import Past, choose, insist
 from wallgrasp.policy.landing import has_room_to_land
 from wallgrasp.policy.network import Scores
-from wallgrasp.policy.poke.freeing import place_to_grasp
+from wallgrasp.policy.poke.freeing import GOOD_Q, place_to_grasp
 from wallgrasp.policy.poke.goals import paired
 from wallgrasp.policy.poke.rankers import Ranker
 from wallgrasp.policy.poke.skill import choose_poke
@@ -44,11 +44,13 @@ class Deliberation:
         no_q = np.zeros((len(options.angles_deg), *ACTION_GRID.shape), np.float32)
         nothing = Outcome(self._no_target(), self.empty, no_q)
         best = max(map(self._grasp, guards), key=_promise, default=nothing)
-        if best.verdict.choices or options.action or not options.may_poke:
+        if options.action or not options.may_poke or self._will_do(best):
             return best
         for guard in guards:
             if not guard.target.doubt and (
-                goal := place_to_grasp(guard, options.angles_rad, self._best_q)
+                goal := place_to_grasp(
+                    guard, options.angles_rad, self._imagined_q, _shovel_q(best.verdict)
+                )
             ):
                 freeing = self._poke(guard, goal, ranker)
                 if freeing.verdict.choices:
@@ -91,11 +93,16 @@ class Deliberation:
             verdict = insist(guard, values, angles_rad, past, own.to_action(), self.reach, verdict)
         return Outcome(verdict, guard.scene, values.q * has_room_to_land(guard, angles_rad))
 
-    def _best_q(self, guard: Guard) -> float:
+    def _will_do(self, outcome: Outcome) -> bool:
+        """Once pokes have begun to free an object, a push or a miss would undo them."""
+        choices, target = outcome.verdict.choices, outcome.scene.target
+        if not (choices and target):
+            return False
+        return _shovel_q(outcome.verdict) >= GOOD_Q or not was_poked(self.attempts, target)
+
+    def _imagined_q(self, guard: Guard) -> float:
         values, angles_rad = self.scores.appraise(guard), self.options.angles_rad
-        past = Past((), misses(self.attempts, guard.target))
-        choices = choose(guard, values, angles_rad, past, 1, self.reach).choices
-        return choices[0].q if choices else 0.0
+        return _shovel_q(choose(guard, values, angles_rad, Past((), 0), 1, self.reach))
 
     def _poke(self, guard: Guard, goal: Goal, ranker: Ranker) -> Outcome:
         verdict = choose_poke(guard, goal, ranker, self._excluded, self.wanted, self.reach)
@@ -105,6 +112,11 @@ class Deliberation:
         where = "in the workspace" if self.options.wanted_m is None else "at the point chosen"
         nothing = "No flat object, 1 to 6 cm thick, 8 to 28 cm across and with nothing on it, lies"
         return Verdict(Status.NO_TARGET, " ".join(self._finds.dismissed) or f"{nothing} {where}.")
+
+
+def _shovel_q(verdict: Verdict) -> float:
+    """Of the best action, if it is meant to grasp."""
+    return verdict.choices[0].q if verdict.choices and verdict.choices[0].expects_grasp else 0.0
 
 
 def _promise(outcome: Outcome) -> tuple[float, bool]:

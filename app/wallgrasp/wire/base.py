@@ -53,7 +53,9 @@ class Input(BaseModel):
     @classmethod
     def _takes_no_boolean_for_a_number(cls, given: object) -> object:
         fields = cls.model_fields
-        refuse_booleans(given, (name for name in fields if fields[name].annotation is not bool))
+        refuse_booleans(
+            given, (name for name in fields if fields[name].annotation not in (bool, bool | None))
+        )
         return given
 
     @classmethod

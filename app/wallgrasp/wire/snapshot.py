@@ -73,6 +73,7 @@ class AttemptRecord(Input):
     angle_rad: float
     outline_m: Annotated[tuple[Point, ...], Field(min_length=3)]
     expected_grasp: bool
+    poked: bool
 
 
 class SnapshotRecord(Input):

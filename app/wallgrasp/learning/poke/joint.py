@@ -11,6 +11,8 @@ from wallgrasp.learning.poke.experience import Experience
 from wallgrasp.policy.poke.network import PokeNetwork
 
 BATCH_SIZE = 192
+LATENT_SCALE, MOVE_SCALE = 10, 30
+"""They make the forward loss about as large as the inverse, which sums three cross-entropies."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,7 @@ class JointLearner(Learner[PokeNetwork, Losses]):
 
         # The inverse loss keeps the latents from shrinking to a point, where this would be zero.
         expected, moves = network(now, batch.pokes)
-        in_latents = l1_loss(expected, then)
         in_moves = smooth_l1_loss(moves, batch.moves, beta=0.2)
-        forward = 10 * (in_latents + 3 * in_moves)
+        forward = LATENT_SCALE * l1_loss(expected, then) + MOVE_SCALE * in_moves
 
         return inverse + self._forward_weight * forward, Losses(inverse.item(), forward.item())

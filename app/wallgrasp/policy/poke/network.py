@@ -75,14 +75,12 @@ class PokeNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.encoder = nn.Sequential(
-            nn.Conv2d(1, 16, 4, 2, 1),
+            nn.Conv2d(1, 24, 4, 4),
             nn.SiLU(),
-            nn.Conv2d(16, 24, 4, 2, 1),
-            nn.SiLU(),
-            nn.Conv2d(24, 32, 4, 2, 1),
+            nn.Conv2d(24, 32, 2, 2),
             nn.SiLU(),
             nn.Flatten(),
-            nn.Linear(32 * (PIXELS // 8) ** 2, LATENT),
+            _perceptron(32 * (PIXELS // 8) ** 2, WIDTH, LATENT),
             nn.LayerNorm(LATENT, elementwise_affine=False),
         )
         self.pair = nn.Sequential(_perceptron(2 * LATENT, 2 * WIDTH, WIDTH), nn.SiLU())

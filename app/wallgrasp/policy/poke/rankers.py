@@ -43,7 +43,7 @@ def looking_ahead(network: PokeNetwork, errand: Errand, pokes: Pokes) -> Ranking
     now = _latent(network, errand.outline_m - terrain.centre_m)
     moves = _in_workspace(network(now, Described.of(pokes, terrain.centre_m))[1], pokes)
     detours_m = terrain.detours_to_m(terrain.centre_m + errand.wanted[:2])
-    clear, costs = ~terrain.bumps(moves), np.full(len(pokes), np.inf)
+    clear, costs = ~terrain.bumps(moves, errand.goal_m), np.full(len(pokes), np.inf)
     if clear.any():
         costs[clear] = pokes_to_go(
             moves[clear],

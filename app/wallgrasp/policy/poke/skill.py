@@ -79,7 +79,7 @@ def choose_poke(
         )
         if objection := objection_to(choice, guard, reach):
             rejected.append((choice, objection))
-            costs[(rows == rows[row]) & (pokes.push_m >= poke.push_m)] = np.inf
+            costs[rows == rows[row]] = np.inf
         else:
             choices.append(choice)
             costs[_alike(pokes, poke)] = np.inf

@@ -22,13 +22,17 @@ CELLS_M = np.stack(np.meshgrid(GRID.centres_m, GRID.centres_m), axis=-1)
 BLOCKED_COST = 8
 """Times its length, of a slide that does not fit. Finite, since an object may start at a wall."""
 RIM_POINTS = 32
+CLEARANCE_M = 0.014
+"""Between cells' centres. It covers the error of an edge, and that of a predicted move."""
+SLIM_M = 0.015
+"""A slim part this near a thick one is its edge. Any other is taken for noise."""
 LANDING_M = 0.03
 """About how far behind an object the fingertips come down."""
 _STEPS = [(x, y) for x in range(-2, 3) for y in range(-2, 3) if math.gcd(x, y) == 1]
 
 
-def on_map(field: Mask, points_m: Points) -> Mask:
-    """A mask's values at points, … × 2, which are taken to its edge if beyond it."""
+def on_map[Value: np.generic](field: NDArray[Value], points_m: Points) -> NDArray[Value]:
+    """The map's values at points, … × 2, which are taken to its edge if beyond it."""
     cells = np.rint(MAP_GRID.to_index(points_m)).astype(np.intp).clip(0, MAP_GRID.cells - 1)
     return np.asarray(field[cells[..., 1], cells[..., 0]])
 
@@ -40,14 +44,29 @@ class Terrain:
         self._guard, chart = guard, guard.scene.map
         self.centre_m = centroid_m(guard.target.outline_m)
         self.rim_m = evened(guard.target.outline_m, RIM_POINTS) - self.centre_m
-        raised = masks.opened(chart.raised, MAP_GRID.cell_m) | guard.scene.standing
-        self.solid: Mask = (raised & guard.obstacles.others) | guard.obstacles.keep_out
+        raised = (chart.raised | guard.scene.standing) & guard.obstacles.others
+        thick = masks.opened(raised, MAP_GRID.cell_m)
+        low_walls = guard.scene.standing & ~self.fringe
+        self.solid: Mask = (
+            raised & (masks.grown(thick, SLIM_M) | low_walls)
+        ) | guard.obstacles.keep_out
+
+    @cached_property
+    def fringe(self) -> Mask:
+        """Specks here are most likely the target's own ragged edge, and will leave with it."""
+        return masks.grown(self._guard.target.extent, SLIM_M)
+
+    @cached_property
+    def tops_m(self) -> Field:
+        """What the tool must clear, once the target has gone from where it is."""
+        gone = self.fringe & ~masks.grown(self.solid, masks.EDGE_ERROR_M)
+        return np.where(gone, np.float32(0), self._guard.obstacles.without_target_m)
 
     def run_ups_m(self, touch_m: Points, direction: Points) -> Vector:
         """For each line, the shortest run-up with room for the fingertips, or infinity."""
         tool, obstacles = self._guard.scene.site.tool, self._guard.obstacles
         backs_m = np.arange(0.01, MAX_STROKE_M + 0.01, MAP_GRID.cell_m)
-        across_m = direction[:, ::-1] * (-1, 1) * (tool.finger_width_m / 2 + 0.002)
+        across_m = direction[:, ::-1] * (-1, 1) * (tool.finger_width_m / 2 + 0.004)
         lines_m = (
             touch_m[:, None] - (backs_m[:, None] - tool.finger_thickness_m) * direction[:, None]
         )
@@ -61,14 +80,22 @@ class Terrain:
         fits &= ~np.logical_or.accumulate(barred, axis=1)[:, deep + 1 :]
         return np.where(fits.any(axis=1), backs_m[1:][fits.argmax(axis=1)], np.inf)
 
-    def bumps(self, moves: Points) -> Mask:
-        """Whether each move (x, y, turn) would take more of the rim into something than now."""
+    def bumps(self, moves: Points, goal_m: Outline) -> Mask:
+        """Whether each move (x, y, turn) would graze something, closer than the start or the goal."""
         if not self.solid.any():
             return np.zeros(len(moves), bool)
-        rims = (self.rim_m @ (1, 1j)) * np.exp(1j * moves[:, 2:])
-        rims_m = np.stack([rims.real, rims.imag], axis=-1) + (self.centre_m + moves[:, :2])[:, None]
-        now = on_map(self.solid, self.rim_m + self.centre_m).sum()
-        return np.asarray(on_map(self.solid, rims_m).sum(axis=1) > now)
+        outside, inside = (
+            cv2.distanceTransform(each.view(np.uint8), cv2.DIST_L2, 3)
+            for each in (~self.solid, self.solid)
+        )
+        apart_m = np.asarray((outside - inside) * MAP_GRID.cell_m, np.float32)
+        ends_m = self.rim_m + self.centre_m, evened(goal_m, RIM_POINTS)
+        least_m = min(CLEARANCE_M, *(on_map(apart_m, end_m).min() - 0.001 for end_m in ends_m))
+
+        partly = np.multiply.outer([0.3, 0.65, 1], moves)
+        rims_m = (self.rim_m @ (1, 1j)) * np.exp(1j * partly[..., 2:])
+        rims_m += ((self.centre_m + partly[..., :2]) @ (1, 1j))[..., None]
+        return np.asarray(on_map(apart_m, rims_m[..., None].view(float)).min(axis=(0, 2)) < least_m)
 
     def is_taken(self, outline_m: Outline) -> bool:
         inner = masks.shrunk(masks.inside(outline_m), 1.5 * masks.EDGE_ERROR_M)
@@ -101,7 +128,7 @@ class Terrain:
     @cached_property
     def _slides(self) -> csr_array:
         """From each cell to its neighbours. A slide needs room for the tool behind the object."""
-        tool, tops_m = self._guard.scene.site.tool, self._guard.obstacles.without_target_m
+        tool, tops_m = self._guard.scene.site.tool, self.tops_m
         tall = masks.grown(tops_m > tool.finger_length_m, tool.linkage_width_m / 2)
         no_room = tall | masks.grown(tops_m > 0, tool.finger_width_m / 2)
         cells = np.pad(np.arange(self.free.size).reshape(GRID.shape), 2, constant_values=-1)
