@@ -108,6 +108,7 @@ def soak(folder, runs=2000):
                 if states.total() % (runs // 10) == 0:
                     metrics = client.get("/metrics").text
                     resident = float(re.search(r"\nprocess_resident_memory_bytes (.+)", metrics)[1])
+                    client.get(f"/runs/{run['id']}/after")  # The last file to be written.
                     disk = sum(path.stat().st_size for path in folder.rglob("*"))
                     print(f"{states.total()} runs: {resident / 1e6:.0f} MB, disk {disk / 1e6:.0f}")
     print(dict(states))

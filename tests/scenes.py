@@ -7,12 +7,13 @@ import numpy as np
 
 from wallgrasp.geometry.sag import Action, shovel_and_grasp
 from wallgrasp.geometry.site import Site
+from wallgrasp.guard.bodies import hang_m
 from wallgrasp.guard.guard import Guard
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import survey
 from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import confirm_target
-from wallgrasp.policy.grasp import travel_height_m
+from wallgrasp.policy.vetting import travel_height_m
 from wallgrasp.sim.episode import Episode
 from wallgrasp.sim.layout import SQUARE, FlatObject, Layout, SensorNoise
 from wallgrasp.sim.optics import looking_at
@@ -70,7 +71,11 @@ def guard(*things, site=SITE, **rest):
 
 
 def objection(guard, action=SHOVEL, travel_z_m=None):
-    motion = shovel_and_grasp(action, guard.scene.site, travel_z_m or travel_height_m(guard))
+    motion = shovel_and_grasp(
+        action,
+        guard.scene.site,
+        travel_z_m or travel_height_m(guard, hang_m(guard.target, guard.scene.site.tool)),
+    )
     return guard.objection(action, motion)
 
 

@@ -173,3 +173,12 @@ def test_a_request_cannot_loosen_what_the_cell_declares(bench, options):
 
 def test_a_request_may_narrow_the_apron(bench):
     assert bench.cell.propose(Options(apron_m=0.1)).look.situation.options.apron_m == 0.1
+
+
+def test_a_proposal_on_an_earlier_picture_expires_when_that_one_would_have(bench):
+    first = bench.propose()
+    bench.time.advance(59)
+    second = bench.cell.reject(first)
+    bench.time.advance(1)
+    with pytest.raises(VoidProposalError, match="expired"):
+        bench.approve(second.id)

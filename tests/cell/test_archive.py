@@ -1,5 +1,6 @@
 """Snapshots, retention, and a full disk."""
 
+import shutil
 from io import BytesIO
 from types import SimpleNamespace
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -11,14 +12,17 @@ from tests.scripted import ScriptedCamera, bare_table
 from wallgrasp.cell.archive import MIB, RECENT_PROPOSALS, Archive
 from wallgrasp.cell.errors import NotFoundError, StorageError
 from wallgrasp.cell.looking import Look, Situation
+from wallgrasp.cell.proposals import Plan
 from wallgrasp.cell.snapshots import MAX_UNPACKED_BYTES, Snapshot
 from wallgrasp.emulator.cell import emulated_arm
+from wallgrasp.geometry.motion import Motion
 from wallgrasp.geometry.sag import Action
 from wallgrasp.policy.attempts import Attempt
 from wallgrasp.policy.planner import Planner
 from wallgrasp.sim.cell import SimCell, simulated_site
 from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.options import Options
+from wallgrasp.wire.proposals import Kind
 from wallgrasp.wire.zones import ZoneSpec
 
 KEEP_OUT = ZoneSpec(kind="keep_out", outline_m=[(0.6, 0.6), (0.7, 0.6), (0.7, 0.7)])
@@ -96,3 +100,10 @@ def test_with_the_disk_full_nothing_moves_and_stop_works(bench, monkeypatch):
         bench.approve()
     bench.cell.stop("Stopped.")
     assert (bench.robot.on_prepare.calls, bench.cell.describe().mode) == (0, "latched")
+
+
+def test_the_pictures_may_be_deleted_under_a_running_server(bench):
+    shutil.rmtree(bench.folder / "pictures")
+    park = bench.cell.propose_plan(Kind.PARK, lambda: Plan(Motion(()), "Stay."))
+    assert bench.ended(bench.approve(park.id).id).state == "done"
+    assert bench.cell.picture_after(bench.ended(bench.approve().id).id)

@@ -2,9 +2,11 @@
 
 from contextlib import closing, contextmanager
 
+import numpy as np
 import pytest
 
 from tests.emulated import PARK, SCENE, SITE, grasp_motion
+from tests.scenes import box, layout
 from tests.scripted import ManualTime, ScriptedPlanner, wait_until
 from wallgrasp.cell.archive import Archive
 from wallgrasp.cell.controller import Cell
@@ -18,6 +20,7 @@ from wallgrasp.cell.history import History
 from wallgrasp.cell.proposals import Plan
 from wallgrasp.cell.rig import Rig
 from wallgrasp.geometry.motion import Phase
+from wallgrasp.geometry.poke import Poke, poking
 from wallgrasp.geometry.poses import coincide, shifted
 from wallgrasp.sim.cell import SimCell
 from wallgrasp.wire.options import Options
@@ -128,3 +131,19 @@ def test_a_rejected_recovery_is_void_and_has_no_alternative(started):
         assert cell.reject(proposal.id) is None
         with pytest.raises(VoidProposalError, match="rejected"):
             cell.approve(proposal.id, "operator")
+
+
+@pytest.mark.parametrize("phase", [Phase.DESCEND, Phase.POKE, Phase.BACK_OUT, Phase.LIFT])
+def test_a_stopped_poke_is_recovered_without_touching_the_object_again(started, sim, phase):
+    sim.lay(layout(box(0.2)))
+    poke = Poke.at(np.array([0.115, 0.2]), 0.0, run_up_m=0.012, push_m=0.04)
+    with started() as cell:
+        cell.stop_in = phase
+        proposal = cell.propose_plan(Kind.POKE, lambda: Plan(poking(poke, SITE, 0.1), "A test."))
+        assert cell.carry_out(proposal).state == "stopped"
+    lay_m = sim.things()[0].outline_m
+    with started() as cell:
+        cell.reset()
+        assert cell.carry_out(cell.propose_recovery()).state == "done"
+        cell.rig.require_parked()
+    assert np.array(sim.things()[0].outline_m) == pytest.approx(np.array(lay_m), abs=0.002)

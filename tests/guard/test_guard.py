@@ -173,3 +173,10 @@ def test_no_action_that_the_guard_passes_collides_in_the_physics():
     assert (True, True) not in verdicts
     assert verdicts.count((True, False)) >= 15
     assert verdicts.count((False, True)) >= 15
+
+
+@pytest.mark.parametrize(("height_m", "refused"), [(1.0, True), (0.02, False)])
+def test_a_fixture_beyond_the_map_stands_in_the_way_of_the_carry(height_m, refused):
+    beam = Fixture(rectangle(0.0, -0.34, 0.5, 0.02), height_m)
+    site = replace(CELL, fixtures=(Fixture(WALL.footprint_m, 0.02), beam))
+    assert ("a fixture" in (objection(guard(box(), WALL, site=site)) or "")) == refused

@@ -4,14 +4,15 @@ from wallgrasp.cell.errors import UnsafeError
 from wallgrasp.cell.proposals import Plan
 from wallgrasp.cell.rig import Rig
 from wallgrasp.devices.protocols import HELD_WIDTH_M, RobotState
-from wallgrasp.geometry.motion import Phase
+from wallgrasp.geometry.motion import Grip, Phase
 from wallgrasp.geometry.poses import coincide
 from wallgrasp.geometry.recovery import WayOut, recovery
 from wallgrasp.geometry.tool import Tool
 
 AT_PARK = "The tool is at park. Open the fingers, and activate the gripper if it needs it."
 WILL_FALL = " Whatever they hold would fall: take it out first."
-EMPTY = "Open the fingers, and go slowly back to park along the path already checked."
+EMPTY = "Go slowly back to park along the path already checked, and open the fingers."
+OPEN_FIRST = "Open the fingers, and go slowly back to park along the path already checked."
 HOLDING = "Set the held object down, and go slowly back to park along the path already checked."
 UNSEEN = "The camera is not consulted: see for yourself that the way is clear."
 
@@ -36,5 +37,6 @@ def plan_recovery(rig: Rig, way_out: WayOut | None) -> Plan:
         )
     steps = way_out.if_holding if between_stops else way_out.if_empty
     sets_down = any(step.phase is Phase.SET_DOWN for step in steps)
-    reason = HOLDING if between_stops and sets_down else EMPTY
+    opens_first = bool(steps) and isinstance(steps[0], Grip)
+    reason = HOLDING if between_stops and sets_down else OPEN_FIRST if opens_first else EMPTY
     return Plan(recovery(steps, pose, site.pace), f"{reason} {UNSEEN}")

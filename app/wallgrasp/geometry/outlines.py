@@ -33,7 +33,7 @@ def turned(outline_m: Outline, yaw_rad: float) -> Outline:
 
 def centroid_m(outline_m: Outline) -> Vector:
     moments = cv2.moments(outline_m.astype(np.float32))
-    return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+    return np.array([moments[name] / moments["m00"] for name in ("m10", "m01")])
 
 
 def evened(outline_m: Outline, corners: int) -> Outline:

@@ -36,7 +36,11 @@ class PokeTraining:
     def run(self, workers: int, stop: Event, report: Report) -> None:
         """Until the time is used or `stop` is set."""
         checkpoint = self.folder / "checkpoint.pt"
-        recipe = {"pokes": self.pokes, "λ": self.forward_weight, "seed": self.seed}
+        recipe: dict[str, object] = {
+            "pokes": self.pokes,
+            "λ": self.forward_weight,
+            "seed": self.seed,
+        }
         saved = (
             load_checkpoint(checkpoint, recipe, torch.device("cpu")) if checkpoint.exists() else {}
         )

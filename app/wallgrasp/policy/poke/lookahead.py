@@ -34,7 +34,7 @@ def pokes_to_go(
         if detour_m:
             way_m += detour_m(slid_m)
         turns = (wanted.turn_rad - turned_rad) / turn_a_poke_rad
-        return np.sqrt((way_m / SLIDE_A_POKE_M) ** 2 + turns**2, dtype=np.float32)
+        return np.asarray(np.sqrt((way_m / SLIDE_A_POKE_M) ** 2 + turns**2), np.float32)
 
     first = left(slides_m, turns_rad)
     beam = first.argsort()[:BEAM]

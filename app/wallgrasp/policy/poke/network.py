@@ -5,6 +5,7 @@ the first, so colour, the table and whatever else stands on it cannot mislead th
 """
 
 import math
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import cv2
@@ -63,9 +64,7 @@ class Described(NamedTuple):
 
 
 def _perceptron(*sizes: int) -> nn.Sequential:
-    layers = [
-        each for k in range(len(sizes) - 1) for each in (nn.Linear(*sizes[k : k + 2]), nn.SiLU())
-    ]
+    layers = [each for pair in pairwise(sizes) for each in (nn.Linear(*pair), nn.SiLU())]
     return nn.Sequential(*layers[:-1])
 
 
@@ -97,7 +96,7 @@ class PokeNetwork(nn.Module):
         """The log probability that each poke is what led from one latent to the other."""
         # One poke changes a picture little, so the change is magnified.
         known = self.pair(torch.cat([now, 3 * (then - now)], 1)).expand(len(pokes.length), -1)
-        total = known.new_zeros(len(known))
+        total: Tensor = known.new_zeros(len(known))
         for head, chosen in zip((self.length, self.angle, self.place), pokes[1:], strict=True):
             odds = head(known).log_softmax(dim=1)
             total = total + odds.gather(1, chosen[:, None])[:, 0]

@@ -81,7 +81,7 @@ class Terrain:
         return np.where(fits.any(axis=1), backs_m[1:][fits.argmax(axis=1)], np.inf)
 
     def bumps(self, moves: Points, goal_m: Outline) -> Mask:
-        """Whether each move (x, y, turn) would graze something, closer than the start or the goal."""
+        """Whether each move (x, y, turn) grazes something, more than start and goal do."""
         if not self.solid.any():
             return np.zeros(len(moves), bool)
         outside, inside = (
@@ -90,7 +90,7 @@ class Terrain:
         )
         apart_m = np.asarray((outside - inside) * MAP_GRID.cell_m, np.float32)
         ends_m = self.rim_m + self.centre_m, evened(goal_m, RIM_POINTS)
-        least_m = min(CLEARANCE_M, *(on_map(apart_m, end_m).min() - 0.001 for end_m in ends_m))
+        least_m = min(CLEARANCE_M, float(on_map(apart_m, np.vstack(ends_m)).min()) - 0.001)
 
         partly = np.multiply.outer([0.3, 0.65, 1], moves)
         rims_m = (self.rim_m @ (1, 1j)) * np.exp(1j * partly[..., 2:])
