@@ -20,9 +20,9 @@ from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
 from wallgrasp.geometry.sag import DEFAULT_ANGLES_DEG
 from wallgrasp.learning.evaluation import Conditions, Summary, play_all, summarise
 from wallgrasp.perception.heightmap import survey
-from wallgrasp.policy.dense import DenseNetwork
+from wallgrasp.policy.networks.dense import DenseNetwork
+from wallgrasp.policy.networks.weights import load_weights
 from wallgrasp.policy.view import view_of
-from wallgrasp.policy.weights import load_weights
 from wallgrasp.sim.cell import simulated_site
 from wallgrasp.sim.episode import Episode
 from wallgrasp.sim.suites import EVALUATION_SEEDS, lay_out

@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 
 from wallgrasp.geometry.tool import Tool
 from wallgrasp.learning.evaluation import Conditions, Summary, play_all, summarise
-from wallgrasp.policy.weights import SHIPPED
+from wallgrasp.policy.models import SHIPPED
 from wallgrasp.sim.layout import Layout
 from wallgrasp.sim.suites import EVALUATION_SEEDS
 

@@ -8,7 +8,7 @@ from wallgrasp.cli import app
 from wallgrasp.learning.evaluation import Conditions, Trial, play, play_all, summarise
 from wallgrasp.learning.players import BASELINES
 from wallgrasp.learning.search import shortest_solution
-from wallgrasp.policy.weights import SHIPPED
+from wallgrasp.policy.models import SHIPPED
 from wallgrasp.sim.episode import Episode
 from wallgrasp.sim.suites import VALIDATION_SEEDS
 

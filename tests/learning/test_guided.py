@@ -7,7 +7,7 @@ from wallgrasp.learning.experience import Experience
 from wallgrasp.learning.guided import GuidedLearner
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.replay import Replay
-from wallgrasp.policy.guided import GuidedNetwork
+from wallgrasp.policy.networks.guided import GuidedNetwork
 
 
 def learner_of(rows):

@@ -11,7 +11,7 @@ from wallgrasp.learning.methods import Method, Network
 from wallgrasp.learning.optimiser import Muon
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.replay import Replay
-from wallgrasp.policy.paper import PaperNetwork
+from wallgrasp.policy.networks.paper import PaperNetwork
 
 CPU = torch.device("cpu")
 

@@ -17,8 +17,9 @@ from wallgrasp.learning.methods import Method, Network
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.start import first_network
 from wallgrasp.learning.training import Training
-from wallgrasp.policy.compact import CompactNetwork
-from wallgrasp.policy.weights import SHIPPED, load_weights, save_weights
+from wallgrasp.policy.models import SHIPPED
+from wallgrasp.policy.networks.compact import CompactNetwork
+from wallgrasp.policy.networks.weights import load_weights, save_weights
 from wallgrasp.sim.suites import TRAINING_SEEDS
 from wallgrasp.wire.errors import InputError
 

@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from tests.scenes import SITE, WALL, box, frame
-from wallgrasp.policy.densenet import densenet121
-from wallgrasp.policy.paper import PaperNetwork
+from wallgrasp.policy.networks.densenet import densenet121
+from wallgrasp.policy.networks.paper import PaperNetwork
+from wallgrasp.policy.networks.weights import load_weights, save_weights
 from wallgrasp.policy.planner import Planner
-from wallgrasp.policy.weights import load_weights, save_weights
 from wallgrasp.wire.options import Options
 
 
@@ -47,7 +47,9 @@ def test_a_grey_picture_meets_the_filters_that_the_classifier_had():
 
 
 def test_the_planner_takes_the_surface_under_the_best_q_for_the_target():
-    decision = Planner(valuing_height(), "").decide(frame(box(0.2), WALL), Options(), SITE)
+    decision = Planner(valuing_height(), "", None, "").decide(
+        frame(box(0.2), WALL), Options(), SITE
+    )
     assert decision.status == "ok"
     assert decision.scene.target.centre_m == pytest.approx((0.2, 0.2), abs=0.01)
 

@@ -50,7 +50,7 @@ def evaluate(
 
     from wallgrasp.learning import evaluation, report
     from wallgrasp.learning.poke import evaluation as poking
-    from wallgrasp.policy import weights as files
+    from wallgrasp.policy import models
     from wallgrasp.sim.goals import lay_goal
     from wallgrasp.sim.suites import EVALUATION_SEEDS, VALIDATION_SEEDS, lay_out
     from wallgrasp.wire.errors import InputError
@@ -60,7 +60,7 @@ def evaluate(
     if skill is Skill.POKE:
         if search or pokes or excuse or not (color and guard):
             raise InputError("--search, --pokes, --excuse, --no-color and --no-guard are for grasp")
-        files.load_poke_weights(weights := weights or files.SHIPPED_POKE)
+        models.load_move_model(weights := weights or models.SHIPPED_POKE)
         for name in (suites := suite or ["near", "far"]):
             lay_goal(name, 0)
         names = ("lookahead", *(("greedy", "scripted", "blob") if baselines else ()))
@@ -68,11 +68,11 @@ def evaluate(
         results = list(played(players, suites, seeds, workers))
         table, text = report.goals_table(results), report.as_json(results, poking.summarise)
     else:
-        files.load_weights(weights := weights or files.SHIPPED)
+        models.load_scorer(weights := weights or models.SHIPPED)
         for name in (suites := suite or ["low"]):
             lay_out(name, 0)
         asked = {"scripted": baselines, "random": baselines, "search": search}
-        policies: dict[str, str | Path] = {files.weights_name(weights): weights}
+        policies: dict[str, str | Path] = {models.weights_name(weights): weights}
         policies |= {name: name for name, wanted in asked.items() if wanted}
         conditions = evaluation.Conditions(color, guard, pokes, excuse)
         graspers = {

@@ -40,6 +40,10 @@ class Obstacles:
     with_target_m: Field
 
     @cached_property
+    def free_table(self) -> Mask:
+        return self.with_target_m < 0
+
+    @cached_property
     def beyond_the_map(self) -> list[tuple[str, shapely.Geometry, float]]:
         """The parts of zones and fixtures that the fields cannot hold: name, ground and top."""
         site, low_m, high_m = self.scene.site, MAP_GRID.origin_m, WORKSPACE_M - MAP_GRID.origin_m

@@ -20,11 +20,11 @@ from wallgrasp.learning.exploration import Offer, anywhere, through_the_guard
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import HeightMap, survey
-from wallgrasp.policy.dense import DenseNetwork
-from wallgrasp.policy.guided import GuidedNetwork
-from wallgrasp.policy.network import QNetwork
+from wallgrasp.policy.networks.base import QNetwork
+from wallgrasp.policy.networks.dense import DenseNetwork
+from wallgrasp.policy.networks.guided import GuidedNetwork
+from wallgrasp.policy.networks.weights import load_weights
 from wallgrasp.policy.view import coverage, view_of
-from wallgrasp.policy.weights import load_weights
 from wallgrasp.sim.cell import APRON_M
 from wallgrasp.sim.episode import Episode
 from wallgrasp.sim.layout import Layout

@@ -11,9 +11,9 @@ from wallgrasp.geometry.site import Site
 from wallgrasp.geometry.tool import Tool
 from wallgrasp.learning.players import BASELINES, Player, greedy_player, planner_player
 from wallgrasp.learning.search import shortest_solution
-from wallgrasp.policy.dense import DenseNetwork
+from wallgrasp.policy.networks.dense import DenseNetwork
+from wallgrasp.policy.networks.weights import load_weights
 from wallgrasp.policy.planner import Planner
-from wallgrasp.policy.weights import load_weights
 from wallgrasp.sim.cell import simulated_site
 from wallgrasp.sim.episode import MAX_ACTIONS, Episode
 from wallgrasp.sim.layout import Layout

@@ -14,11 +14,12 @@ from wallgrasp.guard.guard import Guard
 from wallgrasp.learning.experience import ACTIONS
 from wallgrasp.perception.heightmap import HeightMap
 from wallgrasp.perception.scene import Scene
-from wallgrasp.policy.dense import DenseNetwork
 from wallgrasp.policy.grasp import action_at, outright_refusal
-from wallgrasp.policy.guided import GuidedNetwork
 from wallgrasp.policy.landing import has_room_to_land
 from wallgrasp.policy.measures import measure
+from wallgrasp.policy.networks.base import in_numpy
+from wallgrasp.policy.networks.dense import DenseNetwork
+from wallgrasp.policy.networks.guided import GuidedNetwork
 from wallgrasp.policy.targets import find_targets
 from wallgrasp.policy.vetting import MAX_REFUSALS
 from wallgrasp.policy.view import View
@@ -69,7 +70,10 @@ def through_the_guard(
     if not pool:
         return []
 
-    q, offers = network.values(np.array([row for *_, row in pool]))[:, 0].copy(), list[Offer]()
+    q, offers = (
+        in_numpy(network.value)(np.array([row for *_, row in pool]))[:, 0].copy(),
+        list[Offer](),
+    )
     for _ in range(min(len(pool), MAX_REFUSALS)):
         index = _pick(q, TEMPERATURES[len(offers)], rng)
         q[index], (guard, cell, row) = -np.inf, pool[index]

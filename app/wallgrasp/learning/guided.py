@@ -8,7 +8,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from wallgrasp.learning.augmentation import Symmetry, recoloured
 from wallgrasp.learning.learner import Errors, QLearner
-from wallgrasp.policy.guided import GuidedNetwork
+from wallgrasp.policy.networks.guided import GuidedNetwork
 
 MARK_WEIGHTS = (12.0, 4.0)
 """Of the finder's two outputs."""

@@ -9,8 +9,8 @@ from wallgrasp.learning.augmentation import Symmetry, recoloured
 from wallgrasp.learning.experience import NONE
 from wallgrasp.learning.learner import Errors, QLearner
 from wallgrasp.learning.methods import Method
-from wallgrasp.policy.dense import DenseNetwork
-from wallgrasp.policy.turning import Turns
+from wallgrasp.policy.networks.dense import DenseNetwork
+from wallgrasp.policy.networks.turning import Turns
 from wallgrasp.policy.view import VIEW_GRID
 
 TARGET_EVERY = 200

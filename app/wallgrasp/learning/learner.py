@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from wallgrasp.learning.optimiser import Muon, PaperSgd
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.replay import Replay
-from wallgrasp.policy.network import QNetwork
-from wallgrasp.policy.paper import PaperNetwork
+from wallgrasp.policy.networks.base import QNetwork
+from wallgrasp.policy.networks.paper import PaperNetwork
 
 AVERAGE_OVER = 150
 _PARTS = "network", "average", "optimiser"

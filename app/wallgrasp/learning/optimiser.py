@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from wallgrasp.policy.network import QNetwork
-from wallgrasp.policy.paper import PaperNetwork
+from wallgrasp.policy.networks.base import QNetwork
+from wallgrasp.policy.networks.paper import PaperNetwork
 
 WEIGHT_DECAY = 0.03
 MATRIX_DECAY = 0.3

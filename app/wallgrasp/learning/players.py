@@ -14,8 +14,8 @@ from wallgrasp.learning.search import longest_push, shortest_solution
 from wallgrasp.perception.frame import Frame
 from wallgrasp.perception.heightmap import survey
 from wallgrasp.policy.attempts import Attempt
-from wallgrasp.policy.dense import DenseNetwork
 from wallgrasp.policy.grasp import action_at
+from wallgrasp.policy.networks.dense import DenseNetwork
 from wallgrasp.policy.planner import Planner
 from wallgrasp.policy.view import view_of
 from wallgrasp.sim.episode import CLEAR_HEIGHT_M, Episode

@@ -9,11 +9,11 @@ from wallgrasp.learning.kidqn import DenseLearner
 from wallgrasp.learning.learner import QLearner
 from wallgrasp.learning.recipe import Recipe
 from wallgrasp.learning.replay import Replay
-from wallgrasp.policy.dense import DenseNetwork
-from wallgrasp.policy.guided import GuidedNetwork
-from wallgrasp.policy.network import QNetwork
-from wallgrasp.policy.paper import PaperNetwork
-from wallgrasp.policy.weights import NETWORKS, load_weights
+from wallgrasp.policy.networks.base import QNetwork
+from wallgrasp.policy.networks.dense import DenseNetwork
+from wallgrasp.policy.networks.guided import GuidedNetwork
+from wallgrasp.policy.networks.paper import PaperNetwork
+from wallgrasp.policy.networks.weights import NETWORKS, load_weights
 from wallgrasp.wire.errors import InputError
 
 IMAGENET_DENSENET = "timm/densenet121.tv_in1k"

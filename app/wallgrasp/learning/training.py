@@ -23,7 +23,7 @@ from wallgrasp.learning.recipe import Recipe, first_seed
 from wallgrasp.learning.replay import Replay
 from wallgrasp.learning.start import first_network, learner_of
 from wallgrasp.learning.workers import Report, working
-from wallgrasp.policy.weights import NETWORKS, save_weights
+from wallgrasp.policy.networks.weights import NETWORKS, save_weights
 from wallgrasp.sim.suites import VALIDATION_SEEDS
 from wallgrasp.wire.errors import InputError
 

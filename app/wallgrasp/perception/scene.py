@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
@@ -38,6 +38,9 @@ class Scene:
     target: Target | None
     standing: Mask
     """Whatever looks fixed, down to walls too low for `map.raised`."""
+    _walls_met: dict[tuple[float, float], tuple[float, Vector]] = field(
+        default_factory=dict, init=False
+    )
 
     @cached_property
     def walls(self) -> Mask:
@@ -52,17 +55,15 @@ class Scene:
 
     def gap_m(self, direction: Vector, cells_m: Points | None = None) -> float:
         """How far the target can slide before it meets a wall, or other cells. May be infinite."""
-        return self._first_met(
-            direction, self.in_lane(direction, self.walls_m) if cells_m is None else cells_m
-        )[0]
+        if cells_m is None:
+            return self._first_wall(*direction)[0]
+        return self._first_met(direction, cells_m)[0]
 
     def wall_ahead(self, direction: Vector) -> Wall | None:
         """The wall that the target would meet if it slid along a direction."""
-        across_m = self.in_lane(direction, self.walls_m)
-        gap_m, cell = self._first_met(direction, across_m)
+        gap_m, contact_m = self._first_wall(*direction)
         if math.isinf(gap_m):
             return None
-        contact_m = across_m[cell]
         if fixtures := self.site.fixtures:
             outlines = [shapely.Polygon(fixture.outline_m) for fixture in fixtures]
             index = int(shapely.distance(outlines, shapely.Point(contact_m)).argmin())
@@ -109,13 +110,21 @@ class Scene:
         inside = (aside_m > lane_m.min() + EDGE_ERROR_M) & (aside_m < lane_m.max() - EDGE_ERROR_M)
         return cells_m.compress(inside, axis=0)
 
-    def _first_met(self, direction: Vector, cells_m: Points) -> tuple[float, int]:
-        """The distance to the first few of the cells in the target's way, and one's index."""
+    def _first_wall(self, x: float, y: float) -> tuple[float, Vector]:
+        if (x, y) not in self._walls_met:
+            direction = np.array([x, y])
+            self._walls_met[x, y] = self._first_met(
+                direction, self.in_lane(direction, self.walls_m)
+            )
+        return self._walls_met[x, y]
+
+    def _first_met(self, direction: Vector, cells_m: Points) -> tuple[float, Vector]:
+        """The distance to the first few of the cells in the target's way, and where one is."""
         if self.target is None or len(cells_m) < _LEAST_WALL_CELLS:
-            return math.inf, -1
+            return math.inf, np.full(2, np.nan)
         gaps_m = distances_behind(cells_m, self.target.outline_m, direction)
         cell = int(np.argpartition(gaps_m, _LEAST_WALL_CELLS - 1)[_LEAST_WALL_CELLS - 1])
-        return float(gaps_m[cell]), cell
+        return float(gaps_m[cell]), cells_m[cell]
 
 
 @compiled

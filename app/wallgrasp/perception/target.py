@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -46,13 +47,17 @@ class Target:
         """The part of its top that lies in another thing's shadow."""
         return self.mask & ~self.extent
 
+    @cached_property
+    def _circle(self) -> tuple[cv2.typing.Point2f, float]:
+        return cv2.minEnclosingCircle(self.outline_m.astype(np.float32))
+
     @property
     def centre_m(self) -> Vector:
-        return np.array(cv2.minEnclosingCircle(self.outline_m.astype(np.float32))[0])
+        return np.array(self._circle[0])
 
     @property
     def radius_m(self) -> float:
-        return float(cv2.minEnclosingCircle(self.outline_m.astype(np.float32))[1])
+        return self._circle[1]
 
 
 def confirm_target(chart: HeightMap, suggested: Mask, walls: Mask) -> Target:

@@ -16,11 +16,11 @@ from wallgrasp.policy.attempts import Attempt, fruitless, misses, was_poked
 from wallgrasp.policy.decision import Goal, Outcome, Verdict
 from wallgrasp.policy.grasp import Past, choose, insist
 from wallgrasp.policy.landing import has_room_to_land
-from wallgrasp.policy.network import Scores
 from wallgrasp.policy.poke.freeing import GOOD_Q, place_to_grasp
 from wallgrasp.policy.poke.goals import paired
-from wallgrasp.policy.poke.rankers import Ranker
+from wallgrasp.policy.poke.ranking import Ranker
 from wallgrasp.policy.poke.skill import choose_poke
+from wallgrasp.policy.scores import Scores
 from wallgrasp.policy.targets import Finds, find_targets
 from wallgrasp.policy.vetting import Reach
 from wallgrasp.wire.options import Options

@@ -16,7 +16,7 @@ from wallgrasp.guard.guard import Guard
 from wallgrasp.perception.scene import Scene
 from wallgrasp.policy.decision import Choice, Verdict
 from wallgrasp.policy.landing import has_room_to_land
-from wallgrasp.policy.network import Values
+from wallgrasp.policy.scores import Values
 from wallgrasp.policy.targets import on_action_grid
 from wallgrasp.policy.vetting import (
     MAX_REFUSALS,

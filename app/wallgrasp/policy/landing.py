@@ -20,7 +20,7 @@ _POINTS_M = np.stack(np.meshgrid(ACTION_GRID.centres_m, ACTION_GRID.centres_m), 
 def has_room_to_land(guard: Guard, angles_rad: Sequence[float]) -> Mask:
     """For each direction and action cell, whether the fingertip would come down on free table."""
     cells = _landing_cells(guard.scene.site.tool.finger_width_m, *angles_rad)
-    return np.asarray(guard.obstacles.with_target_m.take(cells).max(axis=0) < 0)
+    return np.asarray(guard.obstacles.free_table.take(cells).all(axis=0))
 
 
 @lru_cache(maxsize=16)

@@ -25,19 +25,19 @@ from wallgrasp.perception.target import NotATargetError, confirm_target
 from wallgrasp.policy.attempts import Attempt
 from wallgrasp.policy.decision import Choice, Decision
 from wallgrasp.policy.deliberation import Deliberation
-from wallgrasp.policy.network import QNetwork
-from wallgrasp.policy.poke.rankers import Ranker, looking_ahead
+from wallgrasp.policy.models import (
+    SHIPPED,
+    SHIPPED_POKE,
+    load_move_model,
+    load_scorer,
+    weights_name,
+)
+from wallgrasp.policy.poke.ranking import Ranker, looking_ahead
 from wallgrasp.policy.rehearsal import rehearsal_frame
+from wallgrasp.policy.scores import Scorer
 from wallgrasp.policy.targets import find_targets
 from wallgrasp.policy.vetting import Reach, objection_to
 from wallgrasp.policy.view import view_of
-from wallgrasp.policy.weights import (
-    SHIPPED,
-    SHIPPED_POKE,
-    load_poke_weights,
-    load_weights,
-    weights_name,
-)
 from wallgrasp.wire.errors import InputError
 from wallgrasp.wire.options import Options
 
@@ -48,16 +48,16 @@ STAGES = ("height_map", "network", "guard")
 class Planner:
     """Keeps no state between calls, so any number of threads may share one."""
 
-    def __init__(self, network: QNetwork, name: str, ranker: Ranker, poke_name: str) -> None:
-        self._network, self.name = network.frozen(), name
+    def __init__(self, network: Scorer, name: str, ranker: Ranker, poke_name: str) -> None:
+        self._network, self.name = network, name
         self._ranker, self.poke_name = ranker, poke_name
 
     @classmethod
     def load(cls, weights: Path | None = None, poke_weights: Path | None = None) -> Self:
         """The planner of two weight files, by default the shipped ones, ready at full speed."""
         path, poke_path = weights or SHIPPED, poke_weights or SHIPPED_POKE
-        ranker = partial(looking_ahead, load_poke_weights(poke_path))
-        planner = cls(load_weights(path), weights_name(path), ranker, weights_name(poke_path))
+        ranker = partial(looking_ahead, load_move_model(poke_path))
+        planner = cls(load_scorer(path), weights_name(path), ranker, weights_name(poke_path))
         planner.decide(rehearsal_frame(), Options(), Site(apron_m=0.3))
         return planner
 

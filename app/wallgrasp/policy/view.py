@@ -2,9 +2,7 @@
 
 import cv2
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from wallgrasp.geometry.arrays import Field, Mask
 from wallgrasp.geometry.grid import MAP_GRID, Grid
@@ -41,13 +39,6 @@ def view_of(chart: HeightMap) -> View:
             chart.color[_WINDOW], VIEW_GRID.shape, interpolation=cv2.INTER_AREA
         )
     return view
-
-
-def planes_of(views: Tensor) -> Tensor:
-    """A batch of `View`s as `CHANNELS` + 1 planes of about 0 to 1."""
-    planes = views.permute(0, 3, 1, 2) / 255
-    # A 5 mm wall is a twentieth of the height channel's range, so its foot is magnified too.
-    return torch.cat([planes, (6 * planes[:, HEIGHT, None]).clamp(max=1.5)], dim=1)
 
 
 def coverage(mask: Mask) -> NDArray[np.uint8]:

@@ -12,8 +12,8 @@ from wallgrasp.learning.poke.collection import collect
 from wallgrasp.learning.poke.experience import Experience
 from wallgrasp.learning.poke.joint import JointLearner
 from wallgrasp.learning.poke.training import PokeTraining
-from wallgrasp.policy.poke.network import MOVE_UNITS
-from wallgrasp.policy.weights import load_poke_weights
+from wallgrasp.policy.networks.weights import load_poke_weights
+from wallgrasp.policy.poke.inputs import MOVE_UNITS
 from wallgrasp.sim.suites import TRAINING_SEEDS
 from wallgrasp.wire.errors import InputError
 

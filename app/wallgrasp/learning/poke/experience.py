@@ -16,7 +16,7 @@ from wallgrasp.geometry.outlines import centroid_m
 from wallgrasp.geometry.tool import Tool
 from wallgrasp.perception.matching import match
 from wallgrasp.policy.poke.candidates import Pokes
-from wallgrasp.policy.poke.network import MOVE_UNITS, Described, silhouette
+from wallgrasp.policy.poke.inputs import MOVE_UNITS, Described, silhouette
 
 RELUCTANCE_M = 0.003
 """One poke turns an object little, so a large turn needs better evidence than a goal's does."""

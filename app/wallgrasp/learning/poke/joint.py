@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+import torch
 from numpy.random import Generator
 from torch import Tensor
 from torch.nn.functional import l1_loss, smooth_l1_loss
 
 from wallgrasp.learning.learner import Learner
 from wallgrasp.learning.poke.experience import Experience
-from wallgrasp.policy.poke.network import PokeNetwork
+from wallgrasp.policy.networks.poke import PokeNetwork
 
 BATCH_SIZE = 192
 LATENT_SCALE, MOVE_SCALE = 10, 30
@@ -32,7 +33,7 @@ class JointLearner(Learner[PokeNetwork, Losses]):
         inverse = -network.inverse(now, then, batch.pokes).mean()
 
         # The inverse loss keeps the latents from shrinking to a point, where this would be zero.
-        expected, moves = network(now, batch.pokes)
+        expected, moves = network(now, torch.from_numpy(batch.pokes.features))
         in_moves = smooth_l1_loss(moves, batch.moves, beta=0.2)
         forward = LATENT_SCALE * l1_loss(expected, then) + MOVE_SCALE * in_moves
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from wallgrasp.geometry.arrays import Outline, Points
 from wallgrasp.geometry.outlines import centroid_m
@@ -13,12 +14,16 @@ from wallgrasp.geometry.poke import MAX_PUSH_M, poking
 from wallgrasp.learning.players import Turn
 from wallgrasp.perception.frame import GoalPicture
 from wallgrasp.perception.matching import match
+from wallgrasp.policy.models import SHIPPED, load_move_model, load_scorer
+from wallgrasp.policy.networks.base import in_numpy
+from wallgrasp.policy.networks.poke import PokeNetwork
+from wallgrasp.policy.networks.weights import load_poke_weights
 from wallgrasp.policy.planner import Planner
 from wallgrasp.policy.poke.candidates import Pokes
+from wallgrasp.policy.poke.inputs import Described, silhouette
 from wallgrasp.policy.poke.lookahead import pokes_to_go
-from wallgrasp.policy.poke.rankers import Errand, Ranker, Ranking, greedy, looking_ahead
+from wallgrasp.policy.poke.ranking import Errand, Ranker, Ranking, expected_moves, looking_ahead
 from wallgrasp.policy.poke.skill import NEAR_M, NEAR_RAD
-from wallgrasp.policy.weights import SHIPPED, load_poke_weights, load_weights
 from wallgrasp.sim.episode import Episode
 from wallgrasp.wire.options import Options
 
@@ -33,9 +38,12 @@ Player = Callable[[Episode, GoalPicture, Outline], Iterator[Turn]]
 def player_of(policy: str, weights: Path) -> Player:
     if policy == "scripted":
         return scripted
-    model = {"lookahead": looking_ahead, "greedy": greedy}.get(policy)
-    ranker: Ranker = partial(model, load_poke_weights(weights)) if model else blob
-    return partial(_seeing, Planner(load_weights(SHIPPED), "", ranker, policy))
+    ranker: Ranker = blob
+    if policy == "lookahead":
+        ranker = partial(looking_ahead, load_move_model(weights))
+    elif policy == "greedy":
+        ranker = partial(greedy, load_poke_weights(weights))
+    return partial(_seeing, Planner(load_scorer(SHIPPED), "", ranker, policy))
 
 
 def _seeing(planner: Planner, episode: Episode, goal: GoalPicture, _: Outline) -> Iterator[Turn]:
@@ -47,6 +55,16 @@ def _seeing(planner: Planner, episode: Episode, goal: GoalPicture, _: Outline) -
         if not decision.choices:
             return
         yield Turn(decision.choices[0].action, decision.choices[0].motion)
+
+
+@torch.inference_mode()
+def greedy(network: PokeNetwork, errand: Errand, pokes: Pokes) -> Ranking:
+    """As in the paper: the poke that the inverse model finds likeliest to lead to the goal."""
+    centre_m = errand.terrain.centre_m
+    pictures = [silhouette(each_m - centre_m) for each_m in (errand.outline_m, errand.goal_m)]
+    now, goal = network.encode(torch.from_numpy(np.array(pictures)))[:, None]
+    costs = -network.inverse(now, goal, Described.of(pokes, centre_m)).double().numpy()
+    return Ranking(costs, expected_moves(in_numpy(network.moves), errand, pokes))
 
 
 def blob(errand: Errand, pokes: Pokes) -> Ranking:

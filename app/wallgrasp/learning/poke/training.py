@@ -15,7 +15,7 @@ from wallgrasp.learning.poke.experience import Experience
 from wallgrasp.learning.poke.joint import JointLearner
 from wallgrasp.learning.recipe import cosine_rate, first_seed
 from wallgrasp.learning.workers import Report, finishing
-from wallgrasp.policy.weights import save_weights
+from wallgrasp.policy.networks.weights import save_weights
 from wallgrasp.wire.errors import InputError
 
 SAVE_EVERY_S = 10

@@ -14,7 +14,7 @@ from wallgrasp.guard.guard import Guard
 from wallgrasp.perception import masks
 from wallgrasp.perception.target import shadow_of
 from wallgrasp.policy.decision import Goal
-from wallgrasp.policy.poke.terrain import CELLS_M, Terrain, on_map
+from wallgrasp.policy.poke.terrain import CELLS_M, Terrain, around_cells
 
 LONGEST_WAY_M = 0.6
 """What the actions of one episode can cover."""
@@ -77,7 +77,7 @@ def _before_a_wall(guard: Guard, terrain: Terrain, angles_rad: Sequence[float]) 
 def _meets(ahead: Vector, mask: Mask, along_m: Vector, aside_m: float = 0.0) -> Mask:
     """For each place, whether the mask lies at any of these distances ahead of it."""
     line_m = along_m[:, None] * ahead + aside_m * ahead[::-1] * (-1, 1)
-    return np.asarray(on_map(mask, CELLS_M[:, :, None] + line_m).any(axis=2))
+    return np.asarray(around_cells(mask, line_m).any(axis=0))
 
 
 def _with_target_at(guard: Guard, terrain: Terrain, shift_m: Vector) -> Guard:

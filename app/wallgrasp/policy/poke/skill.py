@@ -14,7 +14,7 @@ from wallgrasp.guard.pushing import is_in_reach
 from wallgrasp.perception.matching import match
 from wallgrasp.policy.decision import Choice, Goal, Verdict
 from wallgrasp.policy.poke.candidates import Pokes
-from wallgrasp.policy.poke.rankers import Errand, Ranker
+from wallgrasp.policy.poke.ranking import Errand, Ranker
 from wallgrasp.policy.poke.terrain import Terrain
 from wallgrasp.policy.vetting import (
     MAX_REJECTED_SHOWN,

@@ -28,13 +28,29 @@ SLIM_M = 0.015
 """A slim part this near a thick one is its edge. Any other is taken for noise."""
 LANDING_M = 0.03
 """About how far behind an object the fingertips come down."""
-_STEPS = [(x, y) for x in range(-2, 3) for y in range(-2, 3) if math.gcd(x, y) == 1]
+_STEPS = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3) if math.gcd(x, y) == 1])
+_STEP_LENGTHS = np.hypot(*_STEPS.T)
+_REACHED = np.rint(GRID.to_index(CELLS_M.reshape(-1, 1, 2))).astype(int) + _STEPS
+_STARTS, _WAYS = np.nonzero(((_REACHED >= 0) & (GRID.cells > _REACHED)).all(axis=2))
+_ENDS = _REACHED[_STARTS, _WAYS] @ (1, GRID.cells)
+_FIRST_EDGES = np.searchsorted(_STARTS, np.arange(GRID.cells**2 + 1))
 
 
 def on_map[Value: np.generic](field: NDArray[Value], points_m: Points) -> NDArray[Value]:
     """The map's values at points, … × 2, which are taken to its edge if beyond it."""
     cells = np.rint(MAP_GRID.to_index(points_m)).astype(np.intp).clip(0, MAP_GRID.cells - 1)
     return np.asarray(field[cells[..., 1], cells[..., 0]])
+
+
+def around_cells(mask: Mask, offsets_m: Points) -> Mask:
+    """Offsets × `GRID`: a mask on the map, that far from each cell."""
+    stride = round(GRID.cell_m / MAP_GRID.cell_m)
+    side = stride * GRID.cells
+    corners = np.rint(MAP_GRID.to_index(CELLS_M[0, 0] + offsets_m)).astype(int)
+    corners = corners.clip(0, MAP_GRID.cells - side)
+    return np.array(
+        [mask[y : y + side : stride, x : x + side : stride] for x, y in corners.tolist()]
+    )
 
 
 class Terrain:
@@ -71,7 +87,7 @@ class Terrain:
             touch_m[:, None] - (backs_m[:, None] - tool.finger_thickness_m) * direction[:, None]
         )
         points_m = lines_m + np.array([-1, 0, 1])[:, None, None, None] * across_m[:, None]
-        taken = (on_map(obstacles.with_target_m > 0, points_m)).any(axis=0)
+        taken = (on_map(~obstacles.free_table, points_m)).any(axis=0)
         barred = (on_map(obstacles.without_target_m > 0, points_m)).any(axis=0)
         # The fingers are this many samples deep, and may pass over the target's shadow alone.
         deep = round(2 * tool.finger_thickness_m / MAP_GRID.cell_m)
@@ -106,7 +122,7 @@ class Terrain:
         """On `GRID`: where the object fits."""
         near = masks.grown(self.solid, masks.EDGE_ERROR_M)
         body_m = np.vstack([self.rim_m, 0.6 * self.rim_m[::2], 0.25 * self.rim_m[::8]])
-        return ~np.asarray(on_map(near, CELLS_M[:, :, None] + body_m).any(axis=2))
+        return ~np.asarray(around_cells(near, body_m).any(axis=0))
 
     def ways_from_here_m(self) -> Field:
         return self._ways_m(self._slides, self.centre_m)
@@ -131,18 +147,12 @@ class Terrain:
         tool, tops_m = self._guard.scene.site.tool, self.tops_m
         tall = masks.grown(tops_m > tool.finger_length_m, tool.linkage_width_m / 2)
         no_room = tall | masks.grown(tops_m > 0, tool.finger_width_m / 2)
-        cells = np.pad(np.arange(self.free.size).reshape(GRID.shape), 2, constant_values=-1)
-        edges = []
-        for x, y in _STEPS:
-            ahead = np.array([x, y]) / math.hypot(x, y)
-            behind_m = ((self.rim_m @ ahead).min() - LANDING_M) * ahead
-            ends = cells[2 + y :, 2 + x :][: GRID.cells, : GRID.cells].ravel()
-            (starts,) = np.nonzero(ends >= 0)
-            fits = self.free.flat[ends] & ~on_map(no_room, CELLS_M + behind_m).ravel()
-            costs_m = np.where(fits, 1, BLOCKED_COST) * GRID.cell_m * math.hypot(x, y)
-            edges.append((costs_m[starts], starts, ends[starts]))
-        costs_m, starts, ends = map(np.concatenate, zip(*edges, strict=True))
-        return csr_array((costs_m, (starts, ends)), shape=(self.free.size,) * 2)
+        ahead = _STEPS / _STEP_LENGTHS[:, None]
+        behind_m = ((self.rim_m @ ahead.T).min(axis=0) - LANDING_M)[:, None] * ahead
+        blocked = around_cells(no_room, behind_m).reshape(len(_STEPS), -1)[_WAYS, _STARTS]
+        blocked |= ~self.free.flat[_ENDS]
+        costs_m = np.where(blocked, BLOCKED_COST, 1) * GRID.cell_m * _STEP_LENGTHS[_WAYS]
+        return csr_array((costs_m, _ENDS, _FIRST_EDGES), shape=(self.free.size,) * 2)
 
 
 def sampled(field: Field, x_m: NDArray[np.float32], y_m: NDArray[np.float32]) -> Field:

@@ -1,6 +1,5 @@
 """Weight files: safetensors, with the format's version and the network's kind in the header."""
 
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -8,15 +7,13 @@ import safetensors.torch
 from safetensors import SafetensorError, safe_open
 from torch import nn
 
-from wallgrasp.policy.compact import CompactNetwork
-from wallgrasp.policy.guided import GuidedNetwork
-from wallgrasp.policy.network import QNetwork
-from wallgrasp.policy.paper import PaperNetwork
-from wallgrasp.policy.poke.network import PokeNetwork
+from wallgrasp.policy.networks.base import QNetwork
+from wallgrasp.policy.networks.compact import CompactNetwork
+from wallgrasp.policy.networks.guided import GuidedNetwork
+from wallgrasp.policy.networks.paper import PaperNetwork
+from wallgrasp.policy.networks.poke import PokeNetwork
 from wallgrasp.wire.errors import InputError
 
-SHIPPED = Path(__file__).parents[1] / "model_weights" / "kidqn.safetensors"
-SHIPPED_POKE = SHIPPED.with_name("poke.safetensors")
 HEADER = {"format": "wallgrasp-weights", "version": "1"}
 NETWORKS: dict[str, type[QNetwork]] = {
     each.kind: each for each in (GuidedNetwork, CompactNetwork, PaperNetwork)
@@ -60,8 +57,3 @@ def _load[Network: nn.Module](path: Path, kinds: Mapping[str, type[Network]]) ->
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise InputError(f"{path} holds weights that are not finite; did its training diverge?")
     return network.eval()
-
-
-def weights_name(path: Path) -> str:
-    """The file's name and the start of its SHA-256, so that a Prediction names its very weights."""
-    return f"{path.stem}@{hashlib.sha256(path.read_bytes()).hexdigest()[:8]}"

@@ -6,9 +6,9 @@ from torch.nn import functional
 
 from wallgrasp.geometry.grid import ACTION_GRID
 from wallgrasp.policy import view
-from wallgrasp.policy.dense import DenseNetwork
-from wallgrasp.policy.densenet import FEATURES, densenet121
-from wallgrasp.policy.turning import Turns
+from wallgrasp.policy.networks.dense import DenseNetwork
+from wallgrasp.policy.networks.densenet import FEATURES, densenet121
+from wallgrasp.policy.networks.turning import Turns
 from wallgrasp.policy.view import VIEW_GRID
 
 SIDE_PX = 320

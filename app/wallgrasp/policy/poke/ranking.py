@@ -1,17 +1,16 @@
-"""Two ways to put the joint model to use: the paper's greedy planner, and looking ahead."""
+"""Puts the forward model to use, to rank pokes towards a goal."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
-from wallgrasp.geometry.arrays import Outline, Points, Vector
+from wallgrasp.geometry.arrays import Field, Grey, Outline, Points, Vector
 from wallgrasp.geometry.outlines import Displacement
 from wallgrasp.policy.poke.candidates import Pokes
+from wallgrasp.policy.poke.inputs import MOVE_UNITS, Described, silhouette
 from wallgrasp.policy.poke.lookahead import pokes_to_go
-from wallgrasp.policy.poke.network import MOVE_UNITS, Described, PokeNetwork, silhouette
 from wallgrasp.policy.poke.terrain import Terrain, sampled
 
 
@@ -33,15 +32,15 @@ class Ranking(NamedTuple):
 
 
 type Ranker = Callable[[Errand, Pokes], Ranking]
+type MoveModel = Callable[[Grey, Field], Field]
+"""The forward model: from a batch of one silhouette, and pokes' features, to their moves."""
 
 
-@torch.inference_mode()
-def looking_ahead(network: PokeNetwork, errand: Errand, pokes: Pokes) -> Ranking:
+def looking_ahead(model: MoveModel, errand: Errand, pokes: Pokes) -> Ranking:
     """By the forward model, two pokes deep, and around whatever is in the way."""
     terrain = errand.terrain
     x_m, y_m = terrain.centre_m.tolist()
-    now = _latent(network, errand.outline_m - terrain.centre_m)
-    moves = _in_workspace(network(now, Described.of(pokes, terrain.centre_m))[1], pokes)
+    moves = expected_moves(model, errand, pokes)
     detours_m = terrain.detours_to_m(terrain.centre_m + errand.wanted[:2])
     clear, costs = ~terrain.bumps(moves, errand.goal_m), np.full(len(pokes), np.inf)
     if clear.any():
@@ -55,21 +54,11 @@ def looking_ahead(network: PokeNetwork, errand: Errand, pokes: Pokes) -> Ranking
     return Ranking(costs, moves)
 
 
-@torch.inference_mode()
-def greedy(network: PokeNetwork, errand: Errand, pokes: Pokes) -> Ranking:
-    """As in the paper: the poke that the inverse model finds likeliest to lead to the goal."""
+def expected_moves(model: MoveModel, errand: Errand, pokes: Pokes) -> Points:
+    """(x, y, turn) for each poke, in the workspace's axes."""
     centre_m = errand.terrain.centre_m
-    now, goal = (_latent(network, each - centre_m) for each in (errand.outline_m, errand.goal_m))
-    described = Described.of(pokes, centre_m)
-    costs = -network.inverse(now, goal, described).double().numpy()
-    return Ranking(costs, _in_workspace(network(now, described)[1], pokes))
-
-
-def _latent(network: PokeNetwork, outline_m: Outline) -> torch.Tensor:
-    return network.encode(torch.from_numpy(silhouette(outline_m))[None])
-
-
-def _in_workspace(moves: torch.Tensor, pokes: Pokes) -> Points:
-    along_m, aside_m, turn_rad = (moves.numpy() * MOVE_UNITS).T
-    x, y = pokes.direction.T
+    moves = model(
+        silhouette(errand.outline_m - centre_m)[None], Described.of(pokes, centre_m).features
+    )
+    (along_m, aside_m, turn_rad), (x, y) = (moves * MOVE_UNITS).T, pokes.direction.T
     return np.column_stack([along_m * x - aside_m * y, along_m * y + aside_m * x, turn_rad])

@@ -5,19 +5,15 @@ each action on an object from a few dozen lengths and angles between the two.
 """
 
 from collections.abc import Sequence
-from functools import partial
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wallgrasp.geometry.arrays import Field
-from wallgrasp.geometry.grid import ACTION_GRID
-from wallgrasp.guard.guard import Guard
-from wallgrasp.policy.measures import MEASURES, measure
-from wallgrasp.policy.network import QNetwork, Scores, Values
-from wallgrasp.policy.unet import UNet
-from wallgrasp.policy.view import CHANNELS, View, on_map, planes_of
+from wallgrasp.policy.measures import MEASURES
+from wallgrasp.policy.networks.base import QNetwork, in_numpy, planes_of
+from wallgrasp.policy.networks.unet import UNet
+from wallgrasp.policy.scores import Guided, Scores
+from wallgrasp.policy.view import CHANNELS, View
 
 WIDTH = 96
 
@@ -42,18 +38,11 @@ class GuidedNetwork(QNetwork):
         marks: Tensor = self.finder(planes_of(views))
         return marks.float()
 
-    @torch.inference_mode()
+    def find(self, views: Tensor) -> Tensor:
+        return self.marks(views).sigmoid()
+
+    def value(self, measures: Tensor) -> Tensor:
+        return torch.sigmoid(self.scorer(measures))
+
     def score(self, view: View, angles_rad: Sequence[float]) -> Scores:
-        flat, standing = self.marks(torch.from_numpy(view)[None])[0].sigmoid().numpy()
-        return Scores(on_map(flat), on_map(standing) > 0.5, partial(self._appraise, angles_rad))
-
-    @torch.inference_mode()
-    def values(self, measures: Field) -> Field:
-        """Q and the chance of a grasp, for each row."""
-        return np.asarray(self.scorer(torch.from_numpy(measures)).sigmoid())
-
-    def _appraise(self, angles_rad: Sequence[float], guard: Guard) -> Values:
-        cells, table = measure(guard, angles_rad)
-        maps = np.zeros((2, len(angles_rad), *ACTION_GRID.shape), np.float32)
-        maps.reshape(2, -1)[:, cells] = self.values(table).T
-        return Values(*maps)
+        return Guided(in_numpy(self.find), in_numpy(self.value)).score(view, angles_rad)

@@ -3,10 +3,11 @@
 import torch
 from torch import Tensor
 
-from wallgrasp.policy.dense import DenseNetwork
-from wallgrasp.policy.turning import Turns
-from wallgrasp.policy.unet import UNet
-from wallgrasp.policy.view import CHANNELS, planes_of
+from wallgrasp.policy.networks.base import planes_of
+from wallgrasp.policy.networks.dense import DenseNetwork
+from wallgrasp.policy.networks.turning import Turns
+from wallgrasp.policy.networks.unet import UNet
+from wallgrasp.policy.view import CHANNELS
 
 
 class CompactNetwork(DenseNetwork):

@@ -11,8 +11,9 @@ from torch import Tensor
 from wallgrasp.geometry.arrays import Field, Mask
 from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
 from wallgrasp.perception import masks
-from wallgrasp.policy.network import QNetwork, Scores, Values
-from wallgrasp.policy.turning import Turns
+from wallgrasp.policy.networks.base import QNetwork
+from wallgrasp.policy.networks.turning import Turns
+from wallgrasp.policy.scores import Scores, Values
 from wallgrasp.policy.view import HEIGHT, HEIGHT_RANGE_M, VIEW_GRID, View, on_map
 
 LEVEL_M = 0.007
