@@ -96,7 +96,7 @@ def test_alternatives_are_distinct_and_in_falling_order(decide):
     for better, worse in combinations(choices, 2):
         assert better.q >= worse.q
         assert (
-            better.angle_index != worse.angle_index
+            better.angle_deg != worse.angle_deg
             or math.dist(better.action.point_m, worse.action.point_m) > 0.025
         )
 

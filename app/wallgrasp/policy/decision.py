@@ -206,6 +206,6 @@ def _poke_intent(poke: Poke, goal: Goal) -> str:
     )
     if goal.to_grasp:
         away = f"{100 * way.distance_m:.0f} cm away"
-        return f"{doing}. It cannot be grasped where it lies, and could be {away}."
+        return f"{doing}. It has no sure grasp here, and should have one {away}."
     turn_deg = abs(math.degrees(way.turn_rad))
     return f"{doing}. The goal is {100 * way.distance_m:.1f} cm and {turn_deg:.0f}° away."
