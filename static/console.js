@@ -29,7 +29,7 @@ let working = false;
 let outcome = null;
 let notice = "";
 
-const table = new Table(change, chooseObject, (picture) => command(() => look(null, picture)), warn);
+const table = new Table(change, chooseObject, (same) => command(() => look(same && seen.target ? centroid(seen.target.outline_m) : null)), warn);
 
 /** Runs until the session ends. */
 export async function run() {
@@ -133,7 +133,7 @@ function choose({ x_m, y_m, angle_deg }) {
       table.goal.forget();
       return look([x_m, y_m]);
     }
-    if (!id || id !== seen?.id) return look([x_m, y_m], null, angle_deg == null ? null : { x_m, y_m, angle_deg });
+    if (!id || id !== seen?.id) return look([x_m, y_m], angle_deg == null ? null : { x_m, y_m, angle_deg });
     await post(`/proposals/${id}/choose`, { x_m, y_m, angle_deg });
     [spentId, choosing] = [id, true];
   });
@@ -179,14 +179,10 @@ async function approve() {
 }
 
 /** At the object under a point, or else at the most promising one. */
-async function look(point = null, picture = null, action = null) {
+async function look(point = null, action = null) {
   spend();
   choosing = point !== null;
-  const form = new FormData();
-  const skill = picture ? { skill: "poke" } : table.goal.options;
-  form.set("options", JSON.stringify({ ...skill, target_m: point, action }));
-  if (picture) form.set("goal_depth", picture);
-  await post("/proposals", form);
+  await post("/proposals", table.goal.request({ target_m: point, action }));
 }
 
 async function recover() {
@@ -199,7 +195,6 @@ function change(work) {
   return command(async () => {
     await work();
     actions = 0;
-    table.goal.forget();
     if (!state.latch && !state.locked) await look();
   });
 }

@@ -24,7 +24,7 @@ export class Draggable {
     this.node.addEventListener("click", (event) => this.#dragged && event.stopPropagation());
     this.node.addEventListener("keydown", (event) => {
       const shift_m = ARROWS[event.key]?.map((sign) => sign * CELL_M * (event.shiftKey ? 5 : 1));
-      if (!shift_m && !TURN_KEYS[event.key]) return;
+      if ((!shift_m && !TURN_KEYS[event.key]) || this.node.closest(".frozen")) return;
       event.preventDefault();
       onMove({ shift_m: shift_m ?? [0, 0], turn_deg: TURN_KEYS[event.key] ?? 0 });
     });

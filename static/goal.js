@@ -7,33 +7,41 @@ import { Draggable, moved } from "./drag.js";
 export class Goal {
   layer = shape("g");
   active = false; // Whether the operator has chosen to poke.
-  outline = null;
+  #outline = null;
+  #picture = null; // Kept, since it may show more objects than the one being poked.
   #handle;
 
-  /** `ask` looks again, with a saved picture if it is given one. */
+  /** `ask` looks again, and is told whether to keep to the same object. */
   constructor(chart, ask, warn) {
     this.#handle = new Draggable(chart, "goal", "Goal", (by) => {
-      this.#place(moved(this.outline, by));
-      ask();
+      this.#picture = null;
+      this.#place(moved(this.#outline, by));
+      ask(true);
     });
+    this.#handle.node.addEventListener("click", (event) => event.stopPropagation());
     for (const skill of ["grasp", "poke"]) {
       onPress(byId(`skill-${skill}`), () => {
         this.active = skill === "poke";
-        this.#place(null);
-        ask();
+        this.forget();
+        ask(false);
       });
     }
     onPress(byId("save-goal"), () => download("/camera/depth", "goal_depth.png").catch(({ message }) => warn(message)));
     onPress(byId("use-goal"), () => byId("goal-file").click());
     byId("goal-file").addEventListener("change", ({ target }) => {
-      if (target.files.length) ask(target.files[0]);
+      [this.#picture] = target.files;
       target.value = "";
+      if (this.#picture) ask(false);
     });
   }
 
   /** With no goal yet, the object is asked to stay, which puts an outline on it to be dragged. */
-  get options() {
-    return this.active ? { skill: "poke", goal: this.outline ? { outline_m: this.outline } : {} } : {};
+  request(options) {
+    const form = new FormData();
+    const goal = this.#picture ? null : this.#outline ? { outline_m: this.#outline } : {};
+    form.set("options", JSON.stringify(this.active ? { ...options, skill: "poke", goal } : options));
+    if (this.active && this.#picture) form.set("goal_depth", this.#picture);
+    return form;
   }
 
   /** Follows the server, so that every page shows the same goal. */
@@ -44,6 +52,7 @@ export class Goal {
   }
 
   forget() {
+    this.#picture = null;
     this.#place(null);
   }
 
@@ -58,7 +67,7 @@ export class Goal {
   }
 
   #place(outline) {
-    this.outline = outline;
+    this.#outline = outline;
     if (outline) this.#handle.place(outline);
     if (Boolean(outline) !== this.layer.hasChildNodes()) this.layer.replaceChildren(...(outline ? [this.#handle.node] : []));
   }

@@ -17,7 +17,7 @@ export class Table {
   /** `change` runs a call that voids the proposal, and `onObject` gets a point that was clicked. */
   constructor(change, onObject, onGoal, warn) {
     const chart = this.#chart;
-    this.things = new Things(chart, change);
+    this.things = new Things(chart, change, () => this.goal.forget());
     this.zones = new Zones(chart, change);
     this.goal = new Goal(chart, onGoal, warn);
     chart.marks.append(...groundMarks(fromAbove, []), this.zones.layer, this.things.layer, this.#proposal, this.goal.layer, this.zones.sketch);

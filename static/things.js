@@ -14,11 +14,11 @@ export class Things {
   #things = [];
   #key;
 
-  constructor(chart, change) {
+  constructor(chart, change, onNewScene) {
     this.#chart = chart;
     this.#change = change;
     const scene = () => ({ suite: byId("suite").value, seed: Math.floor(Math.random() * SEEDS) });
-    onPress(byId("new-scene"), () => change(() => post("/sim/scene", scene())));
+    onPress(byId("new-scene"), () => change(() => post("/sim/scene", scene()).then(onNewScene)));
   }
 
   show({ simulation, run, mode }, editable) {

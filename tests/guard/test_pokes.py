@@ -5,6 +5,8 @@ import pytest
 
 from tests.scenes import SITE, WALL, block, box, guard, layout, rectangle
 from wallgrasp.geometry.poke import Poke, poking
+from wallgrasp.guard.guard import Guard
+from wallgrasp.perception import masks
 from wallgrasp.sim.cell import simulated_site
 from wallgrasp.sim.episode import Episode
 
@@ -52,3 +54,16 @@ def test_a_keep_out_zone_counts_where_the_target_could_swing_to():
     short = Poke.at(np.array([0.115, 0.2]), 0.0, run_up_m=0.03, push_m=0.005)
     assert objection(box(0.2), poke=short, site=site) is None
     assert "keep-out" in objection(box(0.2), poke=corner, site=site)
+
+
+def test_an_obstacle_that_only_clips_the_targets_corner_refuses_it_and_would_jam_it():
+    corner = block(0.3, 0.282, (0.03, 0.03, 0.04))
+    assert "pushed into an obstacle" in objection(box(0.2), corner)
+    assert Episode(layout(box(0.2), WALL), SITE).attempt(POKE, poking(POKE, SITE, 0.3)).collided
+
+
+def test_the_target_is_not_pushed_into_unseen_space():
+    seen = guard(box(0.2))
+    dark = masks.inside(rectangle(0.32, 0.2, 0.04, 0.08))
+    scene = replace(seen.scene, map=replace(seen.scene.map, unknown=seen.scene.map.unknown | dark))
+    assert "into unseen space" in Guard(scene, seen.target).objection(POKE, poking(POKE, SITE, 0.3))

@@ -1,7 +1,6 @@
 """Snapshots and pictures: the latest proposals' in memory, and those of runs on the disk."""
 
 import logging
-import os
 import shutil
 from collections import OrderedDict
 from pathlib import Path
@@ -12,6 +11,7 @@ from wallgrasp.cell.snapshots import Snapshot
 from wallgrasp.devices.faults import DeviceError
 from wallgrasp.devices.protocols import Camera
 from wallgrasp.perception.files import encode_jpeg
+from wallgrasp.wire.drafts import SUFFIX, replace_file
 
 MIB = 1024 * 1024
 RESERVE_MIB = 4
@@ -28,7 +28,7 @@ class Archive:
         self._folder, self._most_bytes, self._lock = folder, retention_mib * MIB, Lock()
         self._recent: OrderedDict[str, Snapshot] = OrderedDict()
         folder.mkdir(exist_ok=True)
-        for unfinished in folder.glob("*.part"):
+        for unfinished in folder.glob(f"*{SUFFIX}"):
             unfinished.unlink()
         found = {path.name: path.stat() for path in folder.iterdir() if path.is_file()}
         oldest_first = sorted(found, key=lambda name: found[name].st_mtime_ns)
@@ -72,18 +72,12 @@ class Archive:
         raise NotFoundError(f"There is no such {what}: none was taken, or it was dropped as old.")
 
     def _write(self, name: str, content: bytes) -> None:
-        unfinished = self._folder / f"{name}.part"
         with self._lock:
             try:
                 self._make_room(len(content))
                 self._folder.mkdir(exist_ok=True)  # Deleting it is a fair way to make room.
-                with unfinished.open("wb") as file:
-                    file.write(content)
-                    file.flush()
-                    os.fsync(file.fileno())
-                unfinished.replace(self._folder / name)
+                replace_file(self._folder / name, content)
             except OSError as error:
-                unfinished.unlink(missing_ok=True)
                 raise StorageError(
                     f"Cannot write to {self._folder}: {error.strerror}. Check the disk."
                 ) from error

@@ -18,6 +18,11 @@ def heading(angle_rad: float) -> Vector:
     return np.array([math.cos(angle_rad), math.sin(angle_rad), 0.0])
 
 
+def left_of(direction: Vector) -> Vector:
+    """An (x, y) direction, or each row of many, turned a quarter anticlockwise."""
+    return np.asarray(direction[..., ::-1] * (-1.0, 1.0))
+
+
 def tool_pose(position_m: ArrayLike, angle_rad: float, tilt_rad: float) -> Transform:
     """The tool with its tip at a position, facing along an angle and tilted below horizontal."""
     ca, sa = math.cos(angle_rad), math.sin(angle_rad)

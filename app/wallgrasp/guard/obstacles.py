@@ -40,6 +40,16 @@ class Obstacles:
     with_target_m: Field
 
     @cached_property
+    def things(self) -> Mask:
+        """Where something other than the target is seen to stand."""
+        return self.others & (self.scene.map.raised | self.scene.standing)
+
+    @cached_property
+    def in_the_way(self) -> Mask:
+        """Those, and unseen space that is more than the ragged rim of something."""
+        return self.things | masks.opened(self.others & self.scene.map.unknown, MAP_GRID.cell_m)
+
+    @cached_property
     def free_table(self) -> Mask:
         return self.with_target_m < 0
 

@@ -6,6 +6,7 @@ from wallgrasp.geometry.arrays import Outline, Vector
 from wallgrasp.geometry.grid import WORKSPACE_M
 from wallgrasp.geometry.outlines import turned
 from wallgrasp.geometry.poke import Poke
+from wallgrasp.geometry.poses import left_of
 from wallgrasp.geometry.sag import STROKE_M, Action
 from wallgrasp.guard.obstacles import SIDE_MARGIN_M, Obstacles
 from wallgrasp.perception import masks
@@ -18,6 +19,8 @@ EDGE_MARGIN_M = 0.03
 """The target's centre stays this far from the table's edge."""
 REACH_M = 0.03
 """With its centre further than this outside the workspace, no action gets a good hold on it."""
+LEAST_MET_CELLS = 4
+"""Less than a square centimetre in a poked target's way is the camera's noise."""
 OUT_OF_REACH = "the target would be pushed out of reach"
 
 
@@ -51,7 +54,7 @@ def push_objection(obstacles: Obstacles, target: Target, action: Action) -> str 
         listed = masks.grown(
             masks.inside_any(fixture.outline_m for fixture in scene.site.fixtures), SLIP_M
         )
-        unlisted = obstacles.others & (scene.map.raised | scene.standing) & ~listed
+        unlisted = obstacles.things & ~listed
         if scene.gap_m(direction, masks.points_m(unlisted)) < min(pushed_m, gap_m):
             return "the target would be pushed against something that is not a listed fixture"
     return None
@@ -59,8 +62,7 @@ def push_objection(obstacles: Obstacles, target: Target, action: Action) -> str 
 
 def poked_over_m(target: Target, poke: Poke) -> Outline:
     """The ground that the target may cover, swinging about the fingers either way as it goes."""
-    x, y = poke.direction
-    lever = abs((target.centre_m - poke.touch_m) @ (-y, x)) / target.radius_m
+    lever = abs(float((target.centre_m - poke.touch_m) @ left_of(poke.direction))) / target.radius_m
     swing_rad, arms_m = (
         poke.push_m / target.radius_m * (0.3 + lever),
         target.outline_m - poke.touch_m,
@@ -70,14 +72,15 @@ def poked_over_m(target: Target, poke: Poke) -> Outline:
 
 
 def _poke_objection(obstacles: Obstacles, target: Target, poke: Poke) -> str | None:
-    scene, centre_m = obstacles.scene, target.centre_m + poke.push_m * poke.direction
+    centre_m = target.centre_m + poke.push_m * poke.direction
     if objection := _straying(obstacles, poked_over_m(target, poke), centre_m):
         return objection
     if not is_in_reach(centre_m) and is_in_reach(target.centre_m):
         return OUT_OF_REACH
-    things_m = masks.points_m(obstacles.others & (scene.map.raised | scene.standing))
-    if scene.gap_m(poke.direction, scene.in_lane(poke.direction, things_m)) < poke.push_m:
-        return "the target would be pushed into an obstacle"
+    met = masks.inside(swept_m(target, poke, poke.push_m)) & obstacles.in_the_way & ~target.mask
+    if np.count_nonzero(met) >= LEAST_MET_CELLS:
+        unseen = not (met & obstacles.things).any()
+        return f"the target would be pushed into {'unseen space' if unseen else 'an obstacle'}"
     return None
 
 

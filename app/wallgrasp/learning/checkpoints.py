@@ -1,10 +1,12 @@
 """The file from which a training run resumes."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from wallgrasp.wire.drafts import replace_file
 from wallgrasp.wire.errors import InputError
 
 VERSION = 1
@@ -12,9 +14,9 @@ VERSION = 1
 
 def save_checkpoint(path: Path, recipe: dict[str, object], state: dict[str, Any]) -> None:
     """`recipe` is what a resumed run may not change."""
-    draft = path.with_suffix(".draft")
-    torch.save({"version": VERSION, "recipe": recipe, **state}, draft)
-    draft.replace(path)
+    content = BytesIO()
+    torch.save({"version": VERSION, "recipe": recipe, **state}, content)
+    replace_file(path, content.getvalue())
 
 
 def load_checkpoint(path: Path, recipe: dict[str, object], device: torch.device) -> dict[str, Any]:

@@ -30,6 +30,7 @@ from wallgrasp.sim.episode import Episode
 from wallgrasp.sim.layout import Layout
 from wallgrasp.sim.suites import lay_out
 from wallgrasp.sim.world import Moment
+from wallgrasp.wire.drafts import replace_file
 from wallgrasp.wire.errors import InputError
 
 CAMERA_SIZE = (320, 240)
@@ -158,6 +159,5 @@ def collect(weights: Path, recipe: Recipe, first_seed: int, scenes: int, out: Pa
         for glance, suite in enumerate(GLANCES, 1):
             if recipe.guided and suite in suites:
                 collector.glance(suite, seed + glance)
-    draft = out.with_suffix(".draft")
-    safetensors.torch.save_file(Experience.joined(collector.rows).columns, draft)
-    return draft.replace(out)
+    replace_file(out, safetensors.torch.save(Experience.joined(collector.rows).columns))
+    return out

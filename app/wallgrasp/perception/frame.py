@@ -78,4 +78,10 @@ class GoalPicture:
     color: Rgb | None = None
 
     def seen_by(self, camera: CameraSpec) -> Frame:
+        lens, (height, width) = camera.intrinsics, self.depth.shape
+        if (width, height) != (lens.width, lens.height):
+            raise InputError(
+                f"it is {width} × {height} and the frame {lens.width} × {lens.height}; take it "
+                "with the same camera"
+            )
         return Frame(self.depth, camera, self.color)

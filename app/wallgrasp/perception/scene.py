@@ -12,6 +12,7 @@ import shapely
 from wallgrasp.geometry.arrays import Mask, Outline, Points, Vector
 from wallgrasp.geometry.compiled import compiled
 from wallgrasp.geometry.grid import MAP_GRID
+from wallgrasp.geometry.poses import left_of
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception import masks
 from wallgrasp.perception.heightmap import HeightMap
@@ -101,21 +102,19 @@ class Scene:
         line_m = self.target.centre_m + np.outer((0, distance_m), direction)
         return bool((masks.inside(line_m) & self.map.void).any())
 
-    def in_lane(self, direction: Vector, cells_m: Points) -> Points:
-        """The cells well inside the target's lane: a wall that it slides along holds nothing."""
+    def _walls_across(self, direction: Vector) -> Points:
+        """The wall cells well inside the target's lane: one that it slides along holds nothing."""
         if self.target is None:
-            return cells_m
-        left = np.array([-direction[1], direction[0]])
-        lane_m, aside_m = self.target.outline_m @ left, cells_m @ left
+            return self.walls_m
+        left = left_of(direction)
+        lane_m, aside_m = self.target.outline_m @ left, self.walls_m @ left
         inside = (aside_m > lane_m.min() + EDGE_ERROR_M) & (aside_m < lane_m.max() - EDGE_ERROR_M)
-        return cells_m.compress(inside, axis=0)
+        return self.walls_m.compress(inside, axis=0)
 
     def _first_wall(self, x: float, y: float) -> tuple[float, Vector]:
         if (x, y) not in self._walls_met:
             direction = np.array([x, y])
-            self._walls_met[x, y] = self._first_met(
-                direction, self.in_lane(direction, self.walls_m)
-            )
+            self._walls_met[x, y] = self._first_met(direction, self._walls_across(direction))
         return self._walls_met[x, y]
 
     def _first_met(self, direction: Vector, cells_m: Points) -> tuple[float, Vector]:

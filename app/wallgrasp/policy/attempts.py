@@ -49,4 +49,4 @@ def was_poked(attempts: Iterable[Attempt], target: Target) -> bool:
 
 
 def _was_on(attempt: Attempt, target: Target) -> bool:
-    return math.dist(centroid_m(attempt.outline_m), target.centre_m) < SAME_OBJECT_M
+    return math.dist(centroid_m(attempt.outline_m), centroid_m(target.outline_m)) < SAME_OBJECT_M

@@ -11,6 +11,7 @@ from wallgrasp.geometry.poke import Poke
 from wallgrasp.geometry.sag import Action
 from wallgrasp.guard.bodies import footprint_m
 from wallgrasp.perception.scene import Scene
+from wallgrasp.policy import reasons
 from wallgrasp.policy.attempts import Attempt
 from wallgrasp.wire.camera import CameraSpec
 from wallgrasp.wire.options import Options
@@ -110,9 +111,14 @@ class Decision:
     def reason(self) -> str:
         if not self.choices:
             return self.verdict.reason
+        best, goal = self.choices[0], self.verdict.goal
+        if isinstance(best.action, Poke) and goal:
+            intent = reasons.for_poke(best.action, goal.displacement, to_grasp=goal.to_grasp)
+        else:
+            wall = self.scene.wall_ahead(best.action.direction)
+            intent = reasons.for_shovel(best.angle_deg, wall, grasps=best.expects_grasp)
         hidden = self.scene.target is not None and self.scene.target.hidden.any()
-        caution = " Part of its top is hidden: check that nothing lies there." if hidden else ""
-        return self._intent(self.choices[0]) + caution
+        return f"{intent} {reasons.HIDDEN}" if hidden else intent
 
     @property
     def choices(self) -> tuple[Choice, ...]:
@@ -153,22 +159,6 @@ class Decision:
             timings_ms=self.timings_ms,
         )
 
-    def _intent(self, choice: Choice) -> str:
-        if isinstance(poke := choice.action, Poke) and (goal := self.verdict.goal):
-            return _poke_intent(poke, goal)
-        towards = f"towards {choice.angle_deg:g}°"
-        if (wall := self.scene.wall_ahead(choice.action.direction)) is None:
-            return f"Push the object {towards}, to line it up with a wall."
-        x_m, y_m = wall.contact_m
-        named = (
-            f"fixture {wall.fixture}"
-            if wall.fixture
-            else f"the {wall.height_m * 100:.1f} cm high wall at ({x_m:.2f}, {y_m:.2f}) m"
-        )
-        if choice.expects_grasp:
-            return f"Shovel the object {towards} against {named}, and grasp it."
-        return f"Push the object {towards}, for a later shovel against {named}."
-
     def _scored(self, choice: Choice) -> dict[str, float]:
         return {
             "x_m": round(choice.action.x_m, 4),
@@ -197,15 +187,3 @@ class Decision:
             expected_outline_m=None if expected_m is None else expected_m.round(4).tolist(),
             motion=describe_motion(choice.motion),
         )
-
-
-def _poke_intent(poke: Poke, goal: Goal) -> str:
-    way = goal.displacement
-    doing = (
-        f"Poke the object {100 * poke.push_m:.1f} cm towards {math.degrees(poke.angle_rad):.0f}°"
-    )
-    if goal.to_grasp:
-        away = f"{100 * way.distance_m:.0f} cm away"
-        return f"{doing}. It has no sure grasp here, and should have one {away}."
-    turn_deg = abs(math.degrees(way.turn_rad))
-    return f"{doing}. The goal is {100 * way.distance_m:.1f} cm and {turn_deg:.0f}° away."

@@ -1,7 +1,7 @@
 """Chooses the object in a scene, and puts it to the skill that was asked for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -68,7 +68,15 @@ class Deliberation:
             return self._poke(guards[0], goal, ranker)
         outlines_m = [masks.hull(np.array(asked.outline_m))] if asked else pictured_m or ()
         if pair := paired(guards, outlines_m):
-            return self._poke(*pair, ranker)
+            outcome = self._poke(*pair, ranker)
+            if (
+                outcome.verdict.status is Status.AT_GOAL
+                and len(outlines_m) > len(guards)
+                and self.options.wanted_m is None
+            ):
+                reason = "The object is at the goal, but the goal picture shows more objects."
+                return outcome._replace(verdict=replace(outcome.verdict, reason=reason))
+            return outcome
         reason = (
             "No object in the workspace has the shape of the goal."
             if outlines_m

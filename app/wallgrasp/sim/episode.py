@@ -9,6 +9,7 @@ from wallgrasp.devices.faults import RobotError
 from wallgrasp.devices.performance import perform
 from wallgrasp.geometry.arrays import Outline
 from wallgrasp.geometry.motion import Motion, Phase, Travel
+from wallgrasp.geometry.poke import Poke
 from wallgrasp.geometry.poses import tool_pose
 from wallgrasp.geometry.sag import Action
 from wallgrasp.geometry.site import Site
@@ -30,7 +31,7 @@ class Outcome:
     """The fingers lifted an object clear of the table, and did not drop it."""
     collided: bool
     """The tool touched anything but its target, landed on the target, met a force limit that is a
-    fault, or pushed an object off the table."""
+    fault, pushed an object off the table, or jammed it against something in a poke."""
     peak_force_n: float
 
 
@@ -82,6 +83,7 @@ class Episode:
         grasped = held and (lifted or world.lifted())
         collided = fault or landed_on_it or world.collided or not world.touched <= intended
         peak_force_n = world.peak_force_n
+        collided |= isinstance(action, Poke) and peak_force_n >= self.site.pace.push_limit_n
         world.place_tool(self._park)
         if not grasped:
             world.settle()

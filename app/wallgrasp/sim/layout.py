@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from wallgrasp.geometry.arrays import Outline, Transform
+from wallgrasp.geometry.outlines import turned
 from wallgrasp.geometry.sag import DEFAULT_ANGLES_DEG
 
 
@@ -40,12 +41,10 @@ class Solid:
     @property
     def footprint_m(self) -> Outline:
         """Its outline from above: exact for upright things, a bounding rectangle otherwise."""
-        cos, sin = np.cos(self.yaw_rad), np.sin(self.yaw_rad)
         length_m, width_m, height_m = self.size_m
         reach_m = length_m * abs(np.cos(self.pitch_rad)) + height_m * abs(np.sin(self.pitch_rad))
         corners = ROUND if self.shape != "box" and self.pitch_rad == 0 else SQUARE
-        local_m = corners * (reach_m, width_m)
-        return np.asarray(local_m @ np.array([[cos, sin], [-sin, cos]]) + self.centre_m[:2])
+        return turned(corners * (reach_m, width_m), self.yaw_rad) + self.centre_m[:2]
 
 
 SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])

@@ -23,6 +23,7 @@ from wallgrasp.wire.errors import InputError, describe_faults
 
 MAX_DIRECTIONS = 32
 MAX_EXCLUDED = 256
+LEAST_AREA_M2 = 1e-5
 
 Metres = Annotated[float, Field(ge=-5, le=5)]
 Degrees = Annotated[float, Field(ge=-360, le=360)]
@@ -33,8 +34,9 @@ Name = Annotated[str, Field(min_length=1, max_length=40)]
 
 
 def _encloses_an_area(corners: tuple[Point, ...]) -> tuple[Point, ...]:
-    if not shapely.Polygon(corners).is_valid:
-        raise ValueError("the corners must go round an area in order, without crossing")
+    shape = shapely.Polygon(corners)
+    if not shape.is_valid or shape.area < LEAST_AREA_M2:
+        raise ValueError("the corners must go round at least 10 mm² in order, without crossing")
     return corners
 
 
@@ -90,7 +92,7 @@ class Rearrangement(Input):
     """Anticlockwise."""
 
     def to_displacement(self) -> Displacement:
-        return Displacement(*self.shift_m, math.radians(self.turn_deg))
+        return Displacement(*self.shift_m, math.radians(math.remainder(self.turn_deg, 360)))
 
 
 class GoalSpec(Rearrangement):
@@ -131,6 +133,7 @@ class Options(Declarations):
     may_poke: bool | None = None
     """Whether an object that has no safe grasp may be poked to a place that has one.
 
+    Once that has begun, it goes on until a shovel is nearly sure.
     By default it may in a proposal, and not in a prediction.
     """
     angles_deg: Annotated[tuple[Degrees, ...], Field(min_length=1, max_length=MAX_DIRECTIONS)] = (

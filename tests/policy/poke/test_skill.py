@@ -121,3 +121,9 @@ def test_a_goal_that_cannot_be_reached_is_explained(predict, asked, status, caus
 def test_a_poke_takes_one_goal_and_a_grasp_none(predict, asked):
     with pytest.raises(InputError, match="goal"):
         predict(book(0.15, 0.2), **asked)
+
+
+def test_a_whole_turn_is_none_and_a_line_is_no_outline(predict):
+    assert predict(book(0.15, 0.2), goal={"turn_deg": 360}).status == "at_goal"
+    with pytest.raises(ValueError, match="10 mm²"):
+        predict(book(0.15, 0.2), goal={"outline_m": [(0.1, 0.2), (0.2, 0.3), (0.3, 0.4)]})

@@ -1,11 +1,11 @@
 """The calibration file."""
 
 import json
-import os
 from pathlib import Path
 
 from wallgrasp.cell.errors import StorageError
 from wallgrasp.wire.calibration import FORMAT, Calibration
+from wallgrasp.wire.drafts import replace_file
 from wallgrasp.wire.errors import InputError
 
 
@@ -26,14 +26,8 @@ def load_calibration(path: Path) -> Calibration | None:
 
 
 def save_calibration(calibration: Calibration, path: Path) -> None:
-    """Whatever happens, the file holds either the old calibration or the new."""
-    unfinished = path.with_suffix(".tmp")
     try:
-        with unfinished.open("w", encoding="utf-8") as file:
-            file.write(calibration.model_dump_json(indent=1))
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
+        replace_file(path, calibration.model_dump_json(indent=1).encode())
     except OSError as error:
         raise StorageError(
             f"Cannot write {path}: {error.strerror}. Check the disk, then save again."

@@ -20,6 +20,7 @@ from wallgrasp.sim.cell import APRON_M
 from wallgrasp.sim.episode import Episode
 from wallgrasp.sim.suites import lay_out
 from wallgrasp.sim.things import CENTRE_M
+from wallgrasp.wire.drafts import replace_file
 
 SITE = Site(pace=Pace(travel_m_s=0.5, shovel_m_s=0.07), apron_m=APRON_M)
 CAMERA_SIZE = (256, 192)
@@ -53,11 +54,9 @@ def collect(first_seed: int, out: Path) -> Path:
         if len(rows) == POKES_A_FILE:
             break
     columns = (np.array(column, np.float32) for column in zip(*rows, strict=True))
-    draft = out.with_suffix(".draft")
-    safetensors.numpy.save_file(
-        dict(zip(("before", "pokes", "after"), columns, strict=True)), draft
-    )
-    return draft.replace(out)
+    named = dict(zip(("before", "pokes", "after"), columns, strict=True))
+    replace_file(out, safetensors.numpy.save(named))
+    return out
 
 
 def _seen(episode: Episode, planner: Planner) -> Outline | None:

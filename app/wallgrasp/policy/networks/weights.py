@@ -12,6 +12,7 @@ from wallgrasp.policy.networks.compact import CompactNetwork
 from wallgrasp.policy.networks.guided import GuidedNetwork
 from wallgrasp.policy.networks.paper import PaperNetwork
 from wallgrasp.policy.networks.poke import PokeNetwork
+from wallgrasp.wire.drafts import replace_file
 from wallgrasp.wire.errors import InputError
 
 HEADER = {"format": "wallgrasp-weights", "version": "1"}
@@ -21,11 +22,8 @@ NETWORKS: dict[str, type[QNetwork]] = {
 
 
 def save_weights(network: QNetwork | PokeNetwork, path: Path) -> None:
-    """Replace the file in one step, so that an interruption leaves the old weights whole."""
     tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
-    draft = path.with_suffix(".draft")
-    draft.write_bytes(safetensors.torch.save(tensors, HEADER | {"network": network.kind}))
-    draft.replace(path)
+    replace_file(path, safetensors.torch.save(tensors, HEADER | {"network": network.kind}))
 
 
 def load_weights(path: Path) -> QNetwork:

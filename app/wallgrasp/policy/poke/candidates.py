@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from wallgrasp.geometry.arrays import Outline, Points, Vector
 from wallgrasp.geometry.outlines import centroid_m
 from wallgrasp.geometry.poke import MAX_PUSH_M, Poke
+from wallgrasp.geometry.poses import heading, left_of
 from wallgrasp.geometry.tool import Tool
 from wallgrasp.perception.scene import distances_behind
 
@@ -39,8 +40,8 @@ class Pokes:
         cls, outline_m: Outline, angle_rad: float, asides_m: Vector, push_m: float, tool: Tool
     ) -> Self:
         """Parallel ones, whose lines pass this far to the left of the workspace's origin."""
-        ahead = np.array([math.cos(angle_rad), math.sin(angle_rad)])
-        left = np.array([-ahead[1], ahead[0]])
+        ahead = heading(angle_rad)[:2]
+        left = left_of(ahead)
         lanes_m = (asides_m[:, None] + FEELERS * tool.finger_width_m).reshape(-1, 1)
         free_m = distances_behind(lanes_m * left - _FAR_M * ahead, outline_m, -ahead)
         free_m = free_m.reshape(len(asides_m), -1).clip(max=2 * _FAR_M)
@@ -57,7 +58,7 @@ class Pokes:
         """Every lane of every direction, each with the longest push."""
         centre_m, fans = centroid_m(outline_m), []
         for angle_rad in first_rad + np.arange(DIRECTIONS) * math.tau / DIRECTIONS:
-            left = np.array([-math.sin(angle_rad), math.cos(angle_rad)])
+            left = left_of(heading(angle_rad)[:2])
             middle_m, sides_m = centre_m @ left, outline_m @ left
             asides_m = np.interp(LANES, (-1, 0, 1), (sides_m.min(), middle_m, sides_m.max()))
             fans.append(cls.along(outline_m, angle_rad, asides_m, MAX_PUSH_M, tool))

@@ -8,7 +8,7 @@ import numpy as np
 
 from wallgrasp.geometry.arrays import Mask, Vector
 from wallgrasp.geometry.outlines import Displacement
-from wallgrasp.geometry.poses import heading
+from wallgrasp.geometry.poses import heading, left_of
 from wallgrasp.geometry.sag import STROKE_M
 from wallgrasp.guard.guard import Guard
 from wallgrasp.perception import masks
@@ -76,7 +76,7 @@ def _before_a_wall(guard: Guard, terrain: Terrain, angles_rad: Sequence[float]) 
 
 def _meets(ahead: Vector, mask: Mask, along_m: Vector, aside_m: float = 0.0) -> Mask:
     """For each place, whether the mask lies at any of these distances ahead of it."""
-    line_m = along_m[:, None] * ahead + aside_m * ahead[::-1] * (-1, 1)
+    line_m = along_m[:, None] * ahead + aside_m * left_of(ahead)
     return np.asarray(around_cells(mask, line_m).any(axis=0))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from wallgrasp.geometry.arrays import Mask, Outline
 from wallgrasp.geometry.outlines import Displacement
 from wallgrasp.geometry.poke import MAX_PUSH_M, MAX_STROKE_M, poking
+from wallgrasp.geometry.poses import left_of
 from wallgrasp.geometry.sag import Action
 from wallgrasp.guard.guard import Guard
 from wallgrasp.guard.pushing import is_in_reach
@@ -101,7 +102,6 @@ def _fault_of(goal: Goal, terrain: Terrain) -> str | None:
 
 def _alike(pokes: Pokes, action: Action) -> Mask:
     """On about the same line, however long."""
-    x, y = action.direction
-    aside_m = (pokes.touch_m - action.point_m) @ (-y, x)
+    aside_m = (pokes.touch_m - action.point_m) @ left_of(action.direction)
     parallel = pokes.direction @ action.direction > math.cos(ALIKE_RAD)
     return np.asarray(parallel & (np.abs(aside_m) < ALIKE_M))

@@ -13,6 +13,7 @@ from wallgrasp.geometry.arrays import Field, Mask, Outline, Points, Vector
 from wallgrasp.geometry.grid import MAP_GRID, Grid
 from wallgrasp.geometry.outlines import centroid_m, evened
 from wallgrasp.geometry.poke import MAX_STROKE_M
+from wallgrasp.geometry.poses import left_of
 from wallgrasp.guard.guard import Guard
 from wallgrasp.perception import masks
 
@@ -36,7 +37,7 @@ _ENDS = _REACHED[_STARTS, _WAYS] @ (1, GRID.cells)
 _FIRST_EDGES = np.searchsorted(_STARTS, np.arange(GRID.cells**2 + 1))
 
 
-def on_map[Value: np.generic](field: NDArray[Value], points_m: Points) -> NDArray[Value]:
+def under[Value: np.generic](field: NDArray[Value], points_m: Points) -> NDArray[Value]:
     """The map's values at points, … × 2, which are taken to its edge if beyond it."""
     cells = np.rint(MAP_GRID.to_index(points_m)).astype(np.intp).clip(0, MAP_GRID.cells - 1)
     return np.asarray(field[cells[..., 1], cells[..., 0]])
@@ -57,10 +58,10 @@ class Terrain:
     """For a guard's target, turned as it is now. It only plans: the guard judges each poke."""
 
     def __init__(self, guard: Guard) -> None:
-        self._guard, chart = guard, guard.scene.map
+        self._guard = guard
         self.centre_m = centroid_m(guard.target.outline_m)
         self.rim_m = evened(guard.target.outline_m, RIM_POINTS) - self.centre_m
-        raised = (chart.raised | guard.scene.standing) & guard.obstacles.others
+        raised = guard.obstacles.in_the_way
         thick = masks.opened(raised, MAP_GRID.cell_m)
         low_walls = guard.scene.standing & ~self.fringe
         self.solid: Mask = (
@@ -82,13 +83,13 @@ class Terrain:
         """For each line, the shortest run-up with room for the fingertips, or infinity."""
         tool, obstacles = self._guard.scene.site.tool, self._guard.obstacles
         backs_m = np.arange(0.01, MAX_STROKE_M + 0.01, MAP_GRID.cell_m)
-        across_m = direction[:, ::-1] * (-1, 1) * (tool.finger_width_m / 2 + 0.004)
+        across_m = left_of(direction) * (tool.finger_width_m / 2 + 0.004)
         lines_m = (
             touch_m[:, None] - (backs_m[:, None] - tool.finger_thickness_m) * direction[:, None]
         )
         points_m = lines_m + np.array([-1, 0, 1])[:, None, None, None] * across_m[:, None]
-        taken = (on_map(~obstacles.free_table, points_m)).any(axis=0)
-        barred = (on_map(obstacles.without_target_m > 0, points_m)).any(axis=0)
+        taken = (under(~obstacles.free_table, points_m)).any(axis=0)
+        barred = (under(obstacles.without_target_m > 0, points_m)).any(axis=0)
         # The fingers are this many samples deep, and may pass over the target's shadow alone.
         deep = round(2 * tool.finger_thickness_m / MAP_GRID.cell_m)
         windows = np.lib.stride_tricks.sliding_window_view(taken, deep + 1, axis=1)[:, 1:]
@@ -105,13 +106,16 @@ class Terrain:
             for each in (~self.solid, self.solid)
         )
         apart_m = np.asarray((outside - inside) * MAP_GRID.cell_m, np.float32)
-        ends_m = self.rim_m + self.centre_m, evened(goal_m, RIM_POINTS)
-        least_m = min(CLEARANCE_M, float(on_map(apart_m, np.vstack(ends_m)).min()) - 0.001)
+        now_m, then_m = (
+            float(under(apart_m, rim_m).min())
+            for rim_m in (self.rim_m + self.centre_m, evened(goal_m, RIM_POINTS))
+        )
+        least_m = min(CLEARANCE_M, now_m - 0.001, max(then_m, 0.0))
 
         partly = np.multiply.outer([0.3, 0.65, 1], moves)
         rims_m = (self.rim_m @ (1, 1j)) * np.exp(1j * partly[..., 2:])
         rims_m += ((self.centre_m + partly[..., :2]) @ (1, 1j))[..., None]
-        return np.asarray(on_map(apart_m, rims_m[..., None].view(float)).min(axis=(0, 2)) < least_m)
+        return np.asarray(under(apart_m, rims_m[..., None].view(float)).min(axis=(0, 2)) < least_m)
 
     def is_taken(self, outline_m: Outline) -> bool:
         inner = masks.shrunk(masks.inside(outline_m), 1.5 * masks.EDGE_ERROR_M)
