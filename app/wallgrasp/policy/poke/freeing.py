@@ -16,8 +16,8 @@ from wallgrasp.perception.target import shadow_of
 from wallgrasp.policy.decision import Goal
 from wallgrasp.policy.poke.terrain import CELLS_M, Terrain, around_cells
 
-LONGEST_WAY_M = 0.6
-"""What the actions of one episode can cover."""
+LONGEST_WAY_M = 1.0
+"""More than an episode's pokes cover, since a way through shadow is overstated and may open up."""
 LEAST_WAY_M = 0.035
 """Any nearer, and the place is in effect where the object has just been refused."""
 APART_M = 0.03

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import dijkstra
 from wallgrasp.geometry.arrays import Field, Mask, Outline, Points, Vector
 from wallgrasp.geometry.grid import MAP_GRID, Grid
 from wallgrasp.geometry.outlines import centroid_m, evened
-from wallgrasp.geometry.poke import MAX_STROKE_M
+from wallgrasp.geometry.poke import MAX_PUSH_M, MAX_STROKE_M
 from wallgrasp.geometry.poses import left_of
 from wallgrasp.guard.guard import Guard
 from wallgrasp.perception import masks
@@ -22,8 +22,10 @@ GRID = Grid(cells=44, cell_m=0.01)
 CELLS_M = np.stack(np.meshgrid(GRID.centres_m, GRID.centres_m), axis=-1)
 BLOCKED_COST = 8
 """Times its length, of a slide that does not fit. Finite, since an object may start at a wall."""
+TIGHT_COST, TIGHT_M = 2.5, 0.03
+"""Of one that passes this near a wall, whose end can be lost in the object's own ragged edge."""
 RIM_POINTS = 32
-CLEARANCE_M = 0.014
+CLEARANCE_M = 0.016
 """Between cells' centres. It covers the error of an edge, and that of a predicted move."""
 SLIM_M = 0.015
 """A slim part this near a thick one is its edge. Any other is taken for noise."""
@@ -98,7 +100,7 @@ class Terrain:
         return np.where(fits.any(axis=1), backs_m[1:][fits.argmax(axis=1)], np.inf)
 
     def bumps(self, moves: Points, goal_m: Outline) -> Mask:
-        """Whether each move (x, y, turn) grazes something, more than start and goal do."""
+        """Whether each move (x, y, turn) grazes something, more than start or goal must."""
         if not self.solid.any():
             return np.zeros(len(moves), bool)
         outside, inside = (
@@ -110,7 +112,10 @@ class Terrain:
             float(under(apart_m, rim_m).min())
             for rim_m in (self.rim_m + self.centre_m, evened(goal_m, RIM_POINTS))
         )
-        least_m = min(CLEARANCE_M, now_m - 0.001, max(then_m, 0.0))
+        least_m = min(CLEARANCE_M, now_m - 0.001)
+        # A goal may touch a wall, but that is no reason to graze the wall's end on the way.
+        if np.linalg.norm(centroid_m(goal_m) - self.centre_m) < MAX_PUSH_M:
+            least_m = min(least_m, max(then_m, 0.0))
 
         partly = np.multiply.outer([0.3, 0.65, 1], moves)
         rims_m = (self.rim_m @ (1, 1j)) * np.exp(1j * partly[..., 2:])
@@ -124,7 +129,9 @@ class Terrain:
     @cached_property
     def free(self) -> Mask:
         """On `GRID`: where the object fits."""
-        near = masks.grown(self.solid, masks.EDGE_ERROR_M)
+        return self._avoids(masks.grown(self.solid, masks.EDGE_ERROR_M))
+
+    def _avoids(self, near: Mask) -> Mask:
         body_m = np.vstack([self.rim_m, 0.6 * self.rim_m[::2], 0.25 * self.rim_m[::8]])
         return ~np.asarray(around_cells(near, body_m).any(axis=0))
 
@@ -155,7 +162,9 @@ class Terrain:
         behind_m = ((self.rim_m @ ahead.T).min(axis=0) - LANDING_M)[:, None] * ahead
         blocked = around_cells(no_room, behind_m).reshape(len(_STEPS), -1)[_WAYS, _STARTS]
         blocked |= ~self.free.flat[_ENDS]
-        costs_m = np.where(blocked, BLOCKED_COST, 1) * GRID.cell_m * _STEP_LENGTHS[_WAYS]
+        roomy = self._avoids(masks.grown(self._guard.scene.walls, TIGHT_M))
+        costs = np.select([blocked, roomy.flat[_ENDS]], [BLOCKED_COST, 1], TIGHT_COST)
+        costs_m = costs * GRID.cell_m * _STEP_LENGTHS[_WAYS]
         return csr_array((costs_m, _ENDS, _FIRST_EDGES), shape=(self.free.size,) * 2)
 
 
