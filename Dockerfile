@@ -12,7 +12,7 @@ RUN python3 -m pip wheel --no-cache-dir --no-deps --wheel-dir /wheel /source
 
 # Apart from wallgrasp itself, so that a change to the code reuses this layer.
 FROM ${BASE_IMAGE} AS libraries
-# The index of CPU builds that PyTorch's installation page gives.
+# The shipped weights run without torch. Others need it: name the index that it is to come from.
 ARG TORCH_INDEX_URL
 ENV PATH=/opt/wallgrasp/bin:$PATH
 COPY pyproject.toml requirements.lock /opt/wallgrasp/
@@ -25,15 +25,14 @@ print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], se
         bin/pip install --no-cache-dir --constraint requirements.lock --no-deps \
             --index-url "$TORCH_INDEX_URL" torch; \
     else \
-        echo "TORCH_INDEX_URL is not set, so torch is a CUDA build of several gigabytes." >&2; \
+        sed -i '/^torch/d' requirements.txt; \
     fi \
-    && bin/pip install --no-cache-dir --constraint requirements.lock --requirement requirements.txt \
-    && rm -rf lib/python3.*/site-packages/torch/include lib/python3.*/site-packages/torch/test
+    && bin/pip install --no-cache-dir --constraint requirements.lock --requirement requirements.txt
 
 
 FROM libraries AS server
 COPY --from=wheel /wheel /tmp/wheel
-RUN pip install --no-cache-dir --no-index /tmp/wheel/*.whl \
+RUN pip install --no-cache-dir --no-deps /tmp/wheel/*.whl \
     && rm -r /tmp/wheel \
     && useradd --uid 10001 --user-group --create-home wallgrasp \
     && install --directory --owner wallgrasp --group wallgrasp --mode 700 /data

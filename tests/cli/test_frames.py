@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from PIL import Image
@@ -40,3 +42,15 @@ def test_a_mistake_is_one_line_that_names_it(wallgrasp, tmp_path, arguments, nam
     error, printed = wallgrasp(*arguments.split())
     assert names in error
     assert (error.count("\n"), printed) == (0, "")
+
+
+def test_without_torch_the_shipped_weights_predict_and_others_say_what_they_need(tmp_path):
+    def predict(*arguments):
+        code = "import sys; sys.modules['torch'] = None; from wallgrasp.cli import main; main()"
+        command = [sys.executable, "-c", code, "predict", "table", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    save_frame(bare_table(), tmp_path / "table")
+    assert json.loads(predict().stdout)["status"] == "no_target"
+    complaint = predict("--weights", "mine.safetensors").stderr
+    assert complaint == "error: this needs the package torch, which is not installed\n"

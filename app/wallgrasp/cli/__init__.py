@@ -31,6 +31,8 @@ def main() -> None:
         from wallgrasp.devices.faults import DeviceError
         from wallgrasp.wire.errors import InputError
 
+        if isinstance(error, ModuleNotFoundError):
+            sys.exit(f"error: this needs the package {error.name}, which is not installed")
         if isinstance(error, OSError) and error.filename:
             sys.exit(f"error: {error.filename}: {error.strerror}")
         if isinstance(error, InputError | StorageError | DeviceError | OSError):
