@@ -143,6 +143,9 @@ class ScriptedSim:
     def things(self):
         return []
 
+    def move_thing(self, index, by):
+        raise InputError(f"there is no thing {index}")
+
     def watch(self):
         return bare_table().color
 

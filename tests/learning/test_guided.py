@@ -29,7 +29,9 @@ def test_a_push_is_worth_the_best_action_that_it_leads_to(monkeypatch):
     learner = learner_of(rows)
     for rate in torch.linspace(0.01, 0, 300).tolist():
         learner.update(rate)
-    q, chance = learner.average.values(rows.measures[:2, :2].flatten(0, 1).numpy()).T
+    q, chance = (
+        learner.average.value(rows.measures[:2, :2].flatten(0, 1).float()).detach().numpy().T
+    )
     assert q == pytest.approx([0.8, 0, 0, 1], abs=0.05)
     assert chance == pytest.approx([0, 0, 0, 1], abs=0.05)
 

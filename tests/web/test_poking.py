@@ -47,13 +47,17 @@ def approve_until(page, headline):
     """Gives the headline of each proposal approved."""
     approved = []
     settled = page.locator("#approve:enabled").or_(page.locator("#headline", has_text=headline))
-    for _ in range(MAX_ACTIONS + 1):
+    for _ in range(2 * MAX_ACTIONS):
         expect(settled).to_be_visible()
         if (shown := page.locator("#headline").inner_text()) == headline:
             return approved
-        approved.append(shown)
-        with page.expect_response("**/approve"):
+        with page.expect_response("**/approve") as answer:
             button(page, "Approve").click()
+        if answer.value.ok:
+            approved.append(shown)
+        else:  # The second look was unlucky in its noise.
+            expect(page.get_by_role("alert")).to_contain_text("Look again.")
+            button(page, "Look again").click()
     pytest.fail(f"never came to {headline}")
 
 

@@ -22,6 +22,7 @@ from wallgrasp.perception.heightmap import HeightMap, survey
 from wallgrasp.perception.loads import SHADOW_CELLS
 from wallgrasp.perception.scene import Scene
 from wallgrasp.perception.target import NotATargetError, confirm_target
+from wallgrasp.perception.tips import mistaken_tips
 from wallgrasp.policy.attempts import Attempt
 from wallgrasp.policy.decision import Choice, Decision
 from wallgrasp.policy.deliberation import Deliberation
@@ -34,7 +35,7 @@ from wallgrasp.policy.models import (
 )
 from wallgrasp.policy.poke.ranking import Ranker, looking_ahead
 from wallgrasp.policy.rehearsal import rehearsal_frame
-from wallgrasp.policy.scores import Scorer
+from wallgrasp.policy.scores import Scorer, Scores
 from wallgrasp.policy.targets import find_targets
 from wallgrasp.policy.vetting import Reach, objection_to
 from wallgrasp.policy.view import view_of
@@ -77,7 +78,7 @@ class Planner:
         site = options.applied_to(site)
         chart = survey(frame, site)
         clock_s.append(time.perf_counter())
-        scores = self._network.score(view_of(chart), options.angles_rad)
+        scores = self._score(chart, options.angles_rad)
         clock_s.append(time.perf_counter())
 
         empty = Scene(chart, site, None, scores.standing)
@@ -98,9 +99,14 @@ class Planner:
 
     def outlines_in(self, chart: HeightMap, site: Site) -> list[Outline]:
         """Of the flat objects in a height map."""
-        scores = self._network.score(view_of(chart), [0.0])
+        scores = self._score(chart, [0.0])
         guards = find_targets(Scene(chart, site, None, scores.standing), scores.flat).guards
         return [guard.target.outline_m for guard in guards]
+
+    def _score(self, chart: HeightMap, angles_rad: Sequence[float]) -> Scores:
+        scores = self._network.score(view_of(chart), angles_rad)
+        tips = mistaken_tips(chart, scores.flat > 0.5, scores.standing)
+        return replace(scores, flat=np.maximum(scores.flat, tips), standing=scores.standing & ~tips)
 
     def _goals_in(self, goal: GoalPicture, frame: Frame, site: Site) -> list[Outline]:
         try:
@@ -118,7 +124,7 @@ class Planner:
         chart = survey(frame, before.site)
         if change := change_in_the_way(before, before.target, action, chart):
             return change
-        scores = self._network.score(view_of(chart), [action.angle_rad])
+        scores = self._score(chart, [action.angle_rad])
         # A wall of a few millimetres can go without any cell's changing by more than the noise.
         relies = not isinstance(action, Poke) and math.isfinite(before.gap_m(action.direction))
         if relies and math.isinf(

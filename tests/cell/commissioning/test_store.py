@@ -32,7 +32,7 @@ def test_an_unusable_file_is_refused_by_name_and_left_alone(path):
 
 
 def test_a_save_that_fails_keeps_the_calibration_before(hardware, path):
-    path.with_suffix(".tmp").mkdir()
+    path.with_name(f"{path.name}.draft").mkdir()
     with pytest.raises(StorageError, match="save again"):
         save_calibration(hardware.exact.model_copy(update={"apron_m": 0.1}), path)
     assert load_calibration(path) == hardware.exact
