@@ -122,6 +122,7 @@ def on_the_page(stack, server, client):
     page = browser.new_page(viewport={"width": 1440, "height": 900})
 
     def settle():
+        """As an operator finds it: the simulated camera has the scene's rays cast already."""
         if page.url == "about:blank":
             page.goto(f"{server.address}/#token={TOKEN}")
         lay_scene(client)

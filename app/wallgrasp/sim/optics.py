@@ -63,6 +63,7 @@ class Optics:
         self._world = world
         # Rays are cast on a copy of the positions, so that looking never holds up the physics.
         self._data = mujoco.MjData(world.model)
+        self._latest: dict[Intrinsics, tuple[bytes, Sight]] = {}
         rng, count = np.random.default_rng(world.layout.seed), world.model.ngeom
         self._light = np.array([*rng.uniform(-0.6, 0.6, 2), 0.8])
         self._pattern_m = np.exp(rng.uniform(np.log(0.008), np.log(0.08), count))
@@ -74,10 +75,16 @@ class Optics:
         self._patterns[list(world.tool_geoms)] = TOOL_COLOR
 
     def look(self, lens: Intrinsics, camera_to_workspace: Transform) -> Sight:
-        """One thread at a time."""
-        model, data = self._world.model, self._data
+        """One thread at a time. While nothing moves it gives the same arrays: do not alter them."""
         with self._world.lock:
-            data.qpos[:] = self._world.data.qpos
+            self._data.qpos[:] = self._world.data.qpos
+        shown = self._data.qpos.tobytes() + camera_to_workspace.tobytes()
+        if lens not in self._latest or self._latest[lens][0] != shown:
+            self._latest[lens] = shown, self._cast(lens, camera_to_workspace)
+        return self._latest[lens][1]
+
+    def _cast(self, lens: Intrinsics, camera_to_workspace: Transform) -> Sight:
+        model, data = self._world.model, self._data
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
 

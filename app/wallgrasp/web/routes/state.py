@@ -13,7 +13,7 @@ from wallgrasp.web.responses import JpegResponse, PngResponse
 from wallgrasp.web.service import Bearer, Caller, Served, holder
 from wallgrasp.wire.state import CellState, Holder
 
-POLL_S = 0.04
+POLL_S = 0.01
 HEARTBEAT_S = 1.0
 
 router = APIRouter(tags=["cell"])
