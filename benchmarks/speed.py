@@ -25,6 +25,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.ggcnn import GGCNN
 from tests.command import WALLGRASP, client_of, served
+from wallgrasp.client import Client
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception.files import encode_frame, load_frame, save_frame
 from wallgrasp.policy.networks.paper import PaperNetwork
@@ -98,38 +99,46 @@ def over_rest(client, usual, large):
         )
         return lambda: client.send(next(requests)).raise_for_status()
 
-    def run():
-        approval = client.post(f"{client.post('/proposals').headers['location']}/approve")
-        while client.get(approval.headers["location"]).json()["ended_at"] is None:
-            time.sleep(0.01)
-
     return {
         REST: predicting(usual),
         "… at 2024 × 1518 ": predicting(large),
         "… for a poke ": predicting(usual, **POKE),
-        "REST: an unpaced run, from proposing to its end": (lambda: lay_scene(client), run),
     }
 
 
-def lay_scene(client):
-    client.post("/sim/scene", json={"seed": 12})
+def through_the_client(cell):
+    def running(seed, ending):
+        def run():
+            assert cell.wait(cell.approve(cell.propose())).state == ending
+
+        return lambda: cell.lay_scene("low", seed), run
+
+    return {
+        "Client: an unpaced run that grasps, from proposing to its end": running(12, "grasped"),
+        "… that only pushes": running(1_000_002, "pushed"),
+    }
 
 
-def on_the_page(stack, server, client):
+def on_the_page(stack, server, cell):
     browser = stack.enter_context(sync_playwright()).chromium.launch(
         executable_path=shutil.which("chromium")
     )
     page = browser.new_page(viewport={"width": 1440, "height": 900})
 
-    def settle():
-        """As an operator finds it: the simulated camera has the scene's rays cast already."""
-        if page.url == "about:blank":
-            page.goto(f"{server.address}/#token={TOKEN}")
-        lay_scene(client)
-        page.locator("#look").click()
-        page.locator("#approve:enabled").wait_for()
+    page.goto(f"{server.address}/#token={TOKEN}")
+    page.locator("#approve:enabled").wait_for()
 
-    return {"Page: from Look again to painted heatmaps": (settle, lambda: page.evaluate(PAINTED))}
+    def look():
+        page.evaluate(PAINTED)
+
+    def change():
+        cell.lay_scene("low", 12)
+        time.sleep(0.3)
+
+    return {
+        "Page: from Look again to painted heatmaps": (lambda: time.sleep(0.5), look),
+        "… with a changed scene to render first": (change, look),
+    }
 
 
 def as_commands(folder, frame):
@@ -189,13 +198,14 @@ def main():
         variables = {"WALLGRASP_TOKEN": TOKEN, "WALLGRASP_SIM__SPEED": "unpaced"}
         server = stack.enter_context(served(data, **variables))
         client = stack.enter_context(client_of(server.address, TOKEN))
+        cell = stack.enter_context(Client(server.address, TOKEN))
         python, rest = in_python(usual, large, real), over_rest(client, usual, large)
-        times_ms = timed(networks() | python | rest)
+        times_ms = timed(networks() | python | rest | through_the_client(cell))
         tail_ms = np.percentile(timed({REST: rest[REST]}, 40)[REST], (50, 99))
         # Apart, since an open page would follow the others' runs.
-        times_ms |= timed(as_commands(data, usual[0]), 5) | timed(
-            on_the_page(stack, server, client)
-        )
+        times_ms |= timed(as_commands(data, usual[0]), 5)
+        cell.lay_scene("low", 12)
+        times_ms |= timed(on_the_page(stack, server, cell), 15)
         resident = re.search(r"\nprocess_resident_memory_bytes (.+)", client.get("/metrics").text)
 
     paper_ms, ggcnn_ms = median(times_ms[PAPER]), median(times_ms[GG_CNN])

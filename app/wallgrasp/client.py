@@ -20,7 +20,7 @@ from wallgrasp.wire.proposals import Offer, ProposedMotion, ProposedPrediction
 from wallgrasp.wire.runs import UNDER_WAY, Run
 from wallgrasp.wire.state import CellState
 
-POLL_S = 0.05
+POLL_S = 0.02
 
 _PREDICTION = TypeAdapter(Prediction)
 _PROPOSAL = TypeAdapter(ProposedPrediction)
