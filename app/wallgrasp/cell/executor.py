@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Ending:
     state: RunState
     detail: str | None = None
 
@@ -59,7 +59,7 @@ class Execution:
     def abandon(self) -> None:
         self.rig.require_robot().finish()
 
-    def move(self, looked_s: float, on_phase: Callable[[Phase], None]) -> Outcome:
+    def move(self, looked_s: float, on_phase: Callable[[Phase], None]) -> Ending:
         """Perform the Motion. Never raises, and leaves the arm at rest."""
         robot, motion, site = self.rig.require_robot(), self.plan.motion, self.rig.site
         legs: list[Leg] = []
@@ -84,15 +84,15 @@ class Execution:
                 self.trail.mark(WayOut(pose, pose, back, back))
             else:
                 self.trail.mark(None)
-            return Outcome(RunState.GRASPED if held else self.plan.ending)
+            return Ending(RunState.GRASPED if held else self.plan.ending)
         except HaltedError:
-            return Outcome(RunState.STOPPED)
+            return Ending(RunState.STOPPED)
         except (DeviceError, StorageError, UnsafeError) as error:
-            return Outcome(RunState.FAILED, str(error))
+            return Ending(RunState.FAILED, str(error))
         except Exception:
             # A bug must end the run and latch the cell like any other fault.
             log.exception("A run failed unexpectedly")
-            return Outcome(RunState.FAILED, "The run hit an internal error. See the server's log.")
+            return Ending(RunState.FAILED, "The run hit an internal error. See the server's log.")
         finally:
             robot.finish()
 

@@ -10,6 +10,12 @@ from wallgrasp.geometry.arrays import Points
 
 WORKSPACE_M = 0.40
 """The side of the square in which actions lie. Its corner is the origin and the table is z = 0."""
+CENTRE_M = np.array([WORKSPACE_M / 2, WORKSPACE_M / 2, 0])
+
+
+def outside_by_m(points_m: ArrayLike) -> NDArray[np.float64]:
+    """How far each (x, y) lies past the workspace's nearest side: below zero inside it."""
+    return np.asarray(np.abs(np.subtract(points_m, CENTRE_M[:2])).max(axis=-1) - WORKSPACE_M / 2)
 
 
 @dataclass(frozen=True)

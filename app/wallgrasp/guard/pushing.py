@@ -3,7 +3,7 @@
 import numpy as np
 
 from wallgrasp.geometry.arrays import Outline, Vector
-from wallgrasp.geometry.grid import WORKSPACE_M
+from wallgrasp.geometry.grid import outside_by_m
 from wallgrasp.geometry.outlines import turned
 from wallgrasp.geometry.poke import Poke
 from wallgrasp.geometry.poses import left_of
@@ -32,7 +32,7 @@ def swept_m(target: Target, action: Action, distance_m: float) -> Outline:
 
 
 def is_in_reach(centre_m: Vector) -> bool:
-    return bool(np.abs(centre_m - WORKSPACE_M / 2).max() <= WORKSPACE_M / 2 + REACH_M)
+    return bool(outside_by_m(centre_m) <= REACH_M)
 
 
 def push_objection(obstacles: Obstacles, target: Target, action: Action) -> str | None:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from wallgrasp.geometry.arrays import Field, Mask, Rgb, Vector
-from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
+from wallgrasp.geometry.grid import CENTRE_M, MAP_GRID, WORKSPACE_M
 from wallgrasp.geometry.site import Site
 from wallgrasp.perception import masks
 from wallgrasp.perception.depth import in_metres
@@ -24,8 +24,6 @@ ALWAYS_RAISED_M = 0.014
 """However noisy the table."""
 LOW_WALL_M = 0.0035
 """A patch 2.5 cm across that averages more than this, and more than the noise, is not table."""
-
-_CENTRE_M = np.array([WORKSPACE_M / 2, WORKSPACE_M / 2, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +52,7 @@ def survey(frame: Frame, site: Site) -> HeightMap:
     camera_to_workspace = frame.camera_to_workspace
     workspace_to_camera = np.asarray(np.linalg.inv(camera_to_workspace), np.float64)
     camera_m = camera_to_workspace[:3, 3]
-    depth_m, color, lens = _resample(frame, float(np.linalg.norm(camera_m - _CENTRE_M)))
+    depth_m, color, lens = _resample(frame, float(np.linalg.norm(camera_m - CENTRE_M)))
     check_view(depth_m, lens, camera_to_workspace)
 
     height_m, pixels = scatter(depth_m, lens, camera_to_workspace)

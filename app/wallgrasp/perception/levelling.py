@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wallgrasp.geometry.arrays import Points, Transform
-from wallgrasp.geometry.grid import WORKSPACE_M
+from wallgrasp.geometry.grid import CENTRE_M
 from wallgrasp.perception.depth import SCALE_HINT, in_metres
 from wallgrasp.perception.surfaces import (
     FLOOR_BELOW_M,
@@ -149,5 +149,5 @@ def _pose(table: Surface) -> Transform:
     pose = np.eye(4)
     pose[:3, :3] = right, np.cross(up, right), up
     looked_at_m = pose[:3, 2] * (table.distance_m / -up[2])
-    pose[:3, 3] = np.array([WORKSPACE_M / 2, WORKSPACE_M / 2, 0]) - looked_at_m
+    pose[:3, 3] = CENTRE_M - looked_at_m
     return pose

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wallgrasp.geometry.arrays import Field, Mask, Points, Transform, Vector
-from wallgrasp.geometry.grid import WORKSPACE_M
+from wallgrasp.geometry.grid import WORKSPACE_M, outside_by_m
 from wallgrasp.perception.depth import SCALE_HINT
 from wallgrasp.perception.surfaces import FLOOR_BELOW_M, Surface, largest_surface
 from wallgrasp.wire.errors import InputError
@@ -15,7 +15,7 @@ _SAMPLES = 24
 _MARGIN_M = 0.1
 _AXIS_M = np.linspace(-_MARGIN_M, WORKSPACE_M + _MARGIN_M, _SAMPLES)
 _TABLE_M = np.array([(x, y, 0) for x in _AXIS_M for y in _AXIS_M])
-_IN_WORKSPACE = np.all(np.abs(_TABLE_M[:, :2] - WORKSPACE_M / 2) < WORKSPACE_M / 2, axis=1)
+_IN_WORKSPACE = outside_by_m(_TABLE_M[:, :2]) < 0
 
 ON_TABLE_M = 0.008
 OFF_TABLE_M = 0.012

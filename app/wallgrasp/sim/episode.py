@@ -26,7 +26,7 @@ _OUT_OF_SIGHT = tool_pose((0, 0, 3), 0, 0)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Effect:
     grasped: bool
     """The fingers lifted an object clear of the table, and did not drop it."""
     collided: bool
@@ -58,7 +58,7 @@ class Episode:
     def fixed_shapes(self) -> list[shapely.Polygon]:
         return [shapely.Polygon(solid.footprint_m) for solid in self.world.layout.solids]
 
-    def attempt(self, action: Action, motion: Motion) -> Outcome:
+    def attempt(self, action: Action, motion: Motion) -> Effect:
         """Perform the action's Motion, then park the tool whatever happened."""
         world, point = self.world, shapely.Point(action.point_m)
         distances_m = [shape.distance(point) for shape in self.object_shapes()]
@@ -88,7 +88,7 @@ class Episode:
         if not grasped:
             world.settle()
             collided |= self._fell()
-        return Outcome(grasped, collided, peak_force_n)
+        return Effect(grasped, collided, peak_force_n)
 
     def _fell(self) -> bool:
         """The physics' table has no edge, so this says if an object's centre has passed it."""

@@ -15,7 +15,7 @@ from wallgrasp.cell.recovering import may_hold, plan_recovery
 from wallgrasp.cell.rig import Rig
 from wallgrasp.geometry.arm import arm_objection
 from wallgrasp.geometry.arrays import Transform, Vector
-from wallgrasp.geometry.grid import MAP_GRID, WORKSPACE_M
+from wallgrasp.geometry.grid import CENTRE_M, MAP_GRID, WORKSPACE_M
 from wallgrasp.geometry.kinematics import Angles
 from wallgrasp.geometry.motion import Activate, Motion, Move, Phase, Shift, Travel
 from wallgrasp.geometry.poses import at_height, coincide, heading, tool_pose
@@ -119,7 +119,7 @@ def way_in_objection(site: Site, frame: Frame) -> str | None:
     """Why the tool could not fly from park over the workspace's middle to the drop-off."""
     assert site.stations
     park, drop_off = site.stations.park, site.stations.drop_off
-    middle = tool_pose((WORKSPACE_M / 2, WORKSPACE_M / 2, 0), 0, site.tool.tilt_rad)
+    middle = tool_pose(CENTRE_M, 0, site.tool.tilt_rad)
     aloft = (at_height(pose, max(USUAL_TRAVEL_M, park[2, 3])) for pose in (park, middle, drop_off))
     return transit_objection(_scene(frame, site), park, _flights(site, *aloft))
 

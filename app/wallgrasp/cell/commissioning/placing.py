@@ -8,7 +8,7 @@ import numpy as np
 
 from wallgrasp.geometry.arm import Arm, arm_objection
 from wallgrasp.geometry.arrays import Transform
-from wallgrasp.geometry.grid import WORKSPACE_M
+from wallgrasp.geometry.grid import WORKSPACE_M, outside_by_m
 from wallgrasp.geometry.poses import facing, tool_pose
 from wallgrasp.geometry.sag import DEFAULT_ANGLES_DEG, Action, shovel_and_grasp
 from wallgrasp.geometry.site import Site, Stations
@@ -57,7 +57,7 @@ def reach_share(arm: Arm, site: Site) -> float:
             f"Park is {100 * height_m:.0f} cm above the table, and the fingers need "
             f"{100 * LEAST_PARK_HEIGHT_M:.0f} cm. Teach it higher."
         )
-    if np.abs(site.stations.drop_off[:2, 3] - WORKSPACE_M / 2).max() < WORKSPACE_M / 2:
+    if outside_by_m(site.stations.drop_off[:2, 3]) < 0:
         raise PoorDataError(
             "The drop-off is in the workspace, where what is left would be picked again. "
             "Teach it outside."

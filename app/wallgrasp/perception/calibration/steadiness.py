@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from wallgrasp.geometry.arrays import Grey, Points, Rgb, Vector
-from wallgrasp.geometry.grid import WORKSPACE_M
+from wallgrasp.geometry.grid import CENTRE_M, outside_by_m
 from wallgrasp.perception import rays
 from wallgrasp.perception.calibration.errors import PoorDataError
 from wallgrasp.perception.calibration.sheets import DICTIONARY, MARKER_IDS, MARKER_M
@@ -34,7 +34,6 @@ LEAST_TABLE_SHARE = 0.3
 
 _AXIS_M = np.linspace(-0.3, 0.3, 30)
 _SAMPLES_M = rays.at_level(np.stack(np.meshgrid(_AXIS_M, _AXIS_M), -1).reshape(-1, 2))
-_CENTRE_M = np.array([WORKSPACE_M / 2, WORKSPACE_M / 2, 0])
 
 
 def note_landmarks(frames: Sequence[Frame]) -> Landmarks:
@@ -88,7 +87,7 @@ def _require_well_placed(centres_m: Sequence[Vector]) -> None:
             f"The camera sees {len(centres_m)} of the {len(MARKER_IDS)} markers. Tape both to the "
             "table, beside the workspace and wholly in the picture."
         )
-    if np.abs(centres_m - _CENTRE_M[:2]).max(axis=1).min() < WORKSPACE_M / 2:
+    if outside_by_m(centres_m).min() < 0:
         raise PoorDataError(
             "A marker is in the workspace, where objects would hide it. Move it out."
         )
@@ -134,16 +133,16 @@ def _grey(color: Rgb) -> Grey:
 def _table_rise_m(frame: Frame) -> Vector | None:
     """The height at which depth puts the table at the workspace's corners. None if it is hidden."""
     lens, pose = frame.camera.intrinsics, frame.camera_to_workspace
-    pixels = rays.project(_SAMPLES_M + _CENTRE_M, lens, pose).round()
+    pixels = rays.project(_SAMPLES_M + CENTRE_M, lens, pose).round()
     pixels = pixels[rays.in_picture(pixels, lens)]
     if not len(pixels):
         return None
     columns, rows = pixels.astype(int).T
     depth_m = frame.depth[rows, columns, None] * frame.camera.depth_scale_m
-    points_m = pose[:3, 3] + depth_m * rays.rays(pixels, lens, pose) - _CENTRE_M
+    points_m = pose[:3, 3] + depth_m * rays.rays(pixels, lens, pose) - CENTRE_M
     points_m = points_m[np.abs(points_m[:, 2]) < BAND_M]
     if len(points_m) < LEAST_TABLE_SHARE * len(_SAMPLES_M):
         return None
     plane = fit_plane(np.ascontiguousarray(points_m[:, :2]), points_m[:, 2].astype(np.float32))
-    from_centre_m = WORKSPACE_CORNERS_M - _CENTRE_M[:2]
+    from_centre_m = WORKSPACE_CORNERS_M - CENTRE_M[:2]
     return np.asarray(plane.height_m + from_centre_m @ (plane.slope_x, plane.slope_y))
