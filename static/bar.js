@@ -34,7 +34,8 @@ export function followCell(onState = () => {}) {
 }
 
 export function showBar({ state, linked, working, notice }) {
-  label("mode", MODES[linked ? state.mode : "lost"]);
+  const troubled = state?.mode === "idle" && state.troubles.length > 0;
+  label("mode", MODES[linked ? (troubled ? "troubled" : state.mode) : "lost"]);
   write("notice", notice);
   byId("notice").hidden = !notice;
   byId("reset").disabled = !(linked && operates() && !working && state.mode === "latched");

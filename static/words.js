@@ -7,6 +7,7 @@ export const away = (goal) => `${(100 * goal.distance_m).toFixed(1)} cm, ${Math.
 
 export const MODES = {
   idle: ["Ready", "go"],
+  troubled: ["Not ready", "danger"],
   proposed: ["Awaiting approval", "go"],
   checking: ["Checking", "busy"],
   running: ["Moving", "busy"],

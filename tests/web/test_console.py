@@ -213,5 +213,6 @@ def test_a_real_arm_is_named_with_its_troubles_and_cannot_be_asked_to_grasp(benc
         expect(page.locator("#robot")).to_have_text("Real arm")
         expect(page).to_have_title("Real arm · wallgrasp")
         expect(page.get_by_label("Troubles")).to_have_text("No arm answers.")
+        expect(page.locator("#mode")).to_have_text("Not ready")
         expect(page.locator("#reason")).to_have_text("Calibrate it.")
         expect(button(page, "Look again")).to_be_disabled()
