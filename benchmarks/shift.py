@@ -78,7 +78,7 @@ def _flood(address, over, results):
         results.put(sum(counted, Counter()))
 
 
-def flood(folder, stops=200):
+def flood(folder, stops=60):
     """From sending Stop, during a run, to its answer and to the arm's being at rest."""
     over, results, times_ms = multiprocessing.Event(), multiprocessing.Queue(), []
     with cell(folder, speed="1") as (server, client):
