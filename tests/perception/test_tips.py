@@ -30,3 +30,9 @@ def test_the_narrow_end_of_a_wedge_is_its_own():
 def test_what_stands_against_an_object_stays_fixed(size_m):
     flat, fixed = box(0.25, side_m=0.1), block(0.32, 0.2, size_m)
     assert not tips_of([flat, fixed], flat.outline_m, fixed.footprint_m).any()
+
+
+def test_a_strip_too_thin_to_have_a_top_has_no_tip():
+    flat, fixed = np.zeros((2, 200, 200), bool)
+    flat[5:7, 10:190], flat[5:190, 188:190], fixed[5:7, 4:10] = True, True, True
+    assert not mistaken_tips(survey(frame(), SITE), flat, fixed).any()

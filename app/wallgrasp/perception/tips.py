@@ -39,7 +39,9 @@ def _tapers(chart: HeightMap, thing: Mask, body: Mask, fixed: Mask) -> bool:
         return False
     if max(cv2.minAreaRect(masks.points_m(fixed).astype(np.float32))[1]) > LONGEST_TIP_M:
         return False
-    inner = masks.shrunk(masks.convex(masks.opened(thing, MAP_GRID.cell_m)), masks.EDGE_ERROR_M)
+    if not (smooth := masks.opened(thing, MAP_GRID.cell_m)).any():
+        return False
+    inner = masks.shrunk(masks.convex(smooth), masks.EDGE_ERROR_M)
     measured = inner & ~np.isnan(chart.height_m)
     if not (measured & fixed).any():
         return False
