@@ -15,7 +15,7 @@ from wallgrasp.cell.recovering import may_hold, plan_recovery
 from wallgrasp.cell.rig import Rig
 from wallgrasp.geometry.arm import arm_objection
 from wallgrasp.geometry.arrays import Transform, Vector
-from wallgrasp.geometry.grid import CENTRE_M, MAP_GRID, WORKSPACE_M
+from wallgrasp.geometry.grid import CENTRE_M, MAP_GRID, WORKSPACE_M, outside_by_m
 from wallgrasp.geometry.kinematics import Angles
 from wallgrasp.geometry.motion import Activate, Motion, Move, Phase, Shift, Travel
 from wallgrasp.geometry.poses import at_height, coincide, heading, tool_pose
@@ -81,7 +81,7 @@ def plan_park(rig: Rig, way_out: WayOut | None, joints_rad: Angles) -> Plan:
 
 def plan_touch_test(rig: Rig, frame: Frame, point_m: Vector) -> Plan:
     """A grasp's own landing, slowly, ending just above the point for the operator to judge."""
-    if not (np.abs(point_m - WORKSPACE_M / 2) <= WORKSPACE_M / 2).all():
+    if not outside_by_m(point_m) <= 0:
         raise InputError("That point is outside the workspace. Click inside its outline.")
     site, refusals = _slowed(rig.site), []
     assert site.stations
